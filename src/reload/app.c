@@ -79,8 +79,8 @@ bool fl_app_add_patch(fl_app *app, const char *path, uint64_t slide, const fl_ap
     return add(app, path, (fl_uuid){{0}}, slide, home, error);
 }
 
-void fl_app_free(fl_app *app) {
-    for (size_t i = 0; i < app->images.count; i++) {
+void fl_app_drop_images(fl_app *app, size_t first) {
+    for (size_t i = first; i < app->images.count; i++) {
         fl_app_image *image = app->images.items[i];
         fl_object_close(&image->object);
         fl_file_unmap(&image->mapping);
@@ -88,6 +88,11 @@ void fl_app_free(fl_app *app) {
         fl_vec_free(&image->files);
         fl_map_free(&image->by_name);
     }
+    app->images.count = first;
+}
+
+void fl_app_free(fl_app *app) {
+    fl_app_drop_images(app, 0);
     fl_vec_free(&app->images);
     fl_arena_free(&app->arena);
 }

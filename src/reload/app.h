@@ -63,6 +63,8 @@ bool fl_app_add_image(fl_app *app, const char *path, fl_uuid id, uint64_t slide,
 bool fl_app_add_patch(fl_app *app, const char *path, uint64_t slide, const fl_app_image *home,
                       fl_error *error);
 
+/* Forgets the images from this position on. */
+void fl_app_drop_images(fl_app *app, size_t first);
 void fl_app_free(fl_app *app);
 
 static inline bool fl_app_is_patch(const fl_app_image *image) {

@@ -34,7 +34,9 @@ typedef struct {
     bool reruns_tests;
     FL_VEC(fl_patch_unit) units;
 
-    fl_plan *plan;            /* the session fills in its sources and library */
+    fl_plan *plan;             /* the session fills in its sources and library */
+    FL_VEC(fl_plan *) helpers; /* each only loads a library that the plan leads to; in the arena */
+    size_t first_image; /* of those that it adds to the app, which stay only if it is applied */
     const fl_app_image *home; /* the image whose code it replaces, which the link finds */
     uint64_t slide;           /* once the app has loaded it */
     void *format_state;       /* from the link to the commit; in the arena */

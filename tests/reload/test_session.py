@@ -148,3 +148,23 @@ def test_files_of_one_patch_share_a_virtual_table_and_a_constant(faultline, tmp_
     with run_reloading(faultline, project, project.build(gnu_tool("g++"))) as app:
         app.edit("shape.h", "SCALE 1", "SCALE 2")
         assert app.ask() == "24"
+
+
+def test_a_refused_change_to_two_images_leaves_nothing_in_either(faultline, tmp_path):
+    files = {
+        "shop.h": "#define RATE 1\nint price();\n",
+        "price.cpp": '#include "shop.h"\n#include <cstdio>\n'
+        '#if RATE > 1\nint opened = printf("opened at %d, ", RATE);\n#endif\n'
+        "int price() { return 10 * RATE; }\n",
+        "main.cpp": '#include "shop.h"\n#include <cstdio>\nint absent();\n'
+        "int total() { return RATE == 2 ? absent() : price() + RATE; }\n"
+        'int main() { while (getchar() > 0) printf("%d\\n", total()), fflush(stdout); }\n',
+    }
+    project, compiler = Project(tmp_path, files=files), gnu_tool("g++")
+    price, main = project.compile(compiler, "price.cpp", "main.cpp", flags=["-fPIC"])
+    program = project.link(compiler, main, project.link(compiler, "-shared", price, name="p.so"))
+    with run_reloading(faultline, project, program) as app:
+        assert "absent" in app.edit("shop.h", "RATE 1", "RATE 2", reloads=False)
+        assert app.ask() == "11"
+        app.edit("shop.h", "RATE 2", "RATE 3")
+        assert app.ask() == "opened at 3, 33"

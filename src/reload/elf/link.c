@@ -99,7 +99,7 @@ static bool run_job(fl_elf_job *job, const fl_app_image *const *homes, fl_error 
     return is_linked;
 }
 
-/* Hands the changes of a library that is already loaded over to the patch's own plan. */
+/* Hands the changes of a helper library over to the patch's own plan. */
 static bool take_changes(fl_plan *to, fl_plan *from) {
     bool has_memory = true;
     for (size_t i = 0; has_memory && i < from->redirects.count; i++) {
@@ -110,13 +110,16 @@ static bool take_changes(fl_plan *to, fl_plan *from) {
         from->replacements.items[i].target.is_in_patch = false;
         has_memory = fl_vec_push(&to->replacements, from->replacements.items[i]);
     }
-    from->redirects.count = from->replacements.count = 0;
+    for (size_t i = 0; has_memory && i < from->initialisers.count; i++) {
+        has_memory = fl_vec_push(&to->initialisers, fl_in_app(from->initialisers.items[i].value));
+    }
+    from->redirects.count = from->replacements.count = from->initialisers.count = 0;
     return has_memory;
 }
 
 /* A library can lie near only one image. So when a header's change reaches several, the others get
- * libraries that are loaded first, and nothing leads to those until the patch itself is applied. */
-static bool load_ahead(fl_patch *patch, const fl_elf_options *options, const fl_app_image *home,
+ * helper libraries, none of whose code runs until the patch itself is applied. */
+static bool add_helper(fl_patch *patch, const fl_elf_options *options, const fl_app_image *home,
                        const fl_app_image *const *homes, fl_error *error) {
     bool has_runtime = fl_patch_has(patch, FL_UNIT_OBJC) || fl_patch_has(patch, FL_UNIT_OBJCXX) ||
                        fl_patch_has(patch, FL_UNIT_SWIFT);
@@ -124,25 +127,22 @@ static bool load_ahead(fl_patch *patch, const fl_elf_options *options, const fl_
         return fl_fail(error, "the change spans %s and %s, and this kind of patch belongs to one",
                        patch->home->path, home->path);
     }
-    /* Beside the patch's folder, since it stays loaded even if the patch is refused. */
-    fl_str path =
-        fl_arena_printf(&patch->arena, "%s-%zu.so", patch->folder, patch->app->images.count);
-    fl_plan ahead = {.library_path = path};
+    fl_str path = fl_arena_printf(&patch->arena, "%s/patch-%u-%zu.so", patch->folder, patch->number,
+                                  patch->helpers.count + 1);
+    fl_plan *helper = fl_arena_zeroed(&patch->arena, 1, sizeof *helper);
+    if (!path.ptr || !helper || !fl_vec_push(&patch->helpers, helper)) {
+        return fl_fail_memory(error);
+    }
+    helper->library_path = path;
     fl_elf_job job = {.patch = patch,
                       .app = patch->app,
                       .options = options,
                       .home = home,
                       .library = path.ptr,
-                      .plan = &ahead};
-    fl_applied applied = {0};
-    bool is_loaded = (path.ptr || fl_fail_memory(error)) && run_job(&job, homes, error) &&
-                     (take_changes(patch->plan, &ahead) || fl_fail_memory(error)) &&
-                     fl_file_map(path.ptr, &ahead.library, error) &&
-                     fl_connection_apply(patch->connection, &ahead, &applied, error) &&
-                     fl_app_add_patch(patch->app, path.ptr, 0, home, error);
-    fl_file_unmap(&ahead.library);
-    fl_plan_free(&ahead);
-    return is_loaded;
+                      .plan = helper};
+    return run_job(&job, homes, error) &&
+           (take_changes(patch->plan, helper) || fl_fail_memory(error)) &&
+           fl_app_add_patch(patch->app, path.ptr, 0, home, error);
 }
 
 static bool is_among(const fl_app_image *image, const fl_app_image *const *homes, size_t count) {
@@ -164,7 +164,7 @@ bool fl_elf_link_patch(fl_patch *patch, const fl_elf_options *options, fl_error 
     for (size_t i = patch->app->images.count; is_ready && i; i--) {
         const fl_app_image *image = patch->app->images.items[i - 1];
         is_ready = image == patch->home || !is_among(image, homes, count) ||
-                   load_ahead(patch, options, image, homes, error);
+                   add_helper(patch, options, image, homes, error);
     }
     fl_elf_job job = {.patch = patch,
                       .app = patch->app,

@@ -35,6 +35,15 @@ static void put_names(fl_buffer *out, const fl_build_commands *batch) {
     }
 }
 
+static bool send_plan(fl_connection *connection, fl_plan *plan, fl_applied *applied,
+                      fl_error *error) {
+    bool ok =
+        (!plan->library_path.len || fl_file_map(plan->library_path.ptr, &plan->library, error)) &&
+        fl_connection_apply(connection, plan, applied, error);
+    fl_file_unmap(&plan->library);
+    return ok;
+}
+
 static bool send_patch(fl_patch *patch, fl_applied *applied, fl_error *error) {
     fl_plan *plan = patch->plan;
     for (size_t i = 0; i < patch->units.count; i++) {
@@ -43,10 +52,12 @@ static bool send_patch(fl_patch *patch, fl_applied *applied, fl_error *error) {
         }
     }
     plan->library_path = fl_str_of(patch->library ? patch->library : "");
-    bool ok = (!patch->library || fl_file_map(patch->library, &plan->library, error)) &&
-              fl_connection_apply(patch->connection, plan, applied, error);
-    fl_file_unmap(&plan->library);
-    return ok;
+    for (size_t i = 0; i < patch->helpers.count; i++) {
+        if (!send_plan(patch->connection, patch->helpers.items[i], applied, error)) {
+            return false;
+        }
+    }
+    return send_plan(patch->connection, plan, applied, error);
 }
 
 /* The app may have loaded libraries since the last look. */
@@ -71,6 +82,7 @@ static outcome carry_out(fl_session *session, const fl_build_commands *batch, fl
     if (!has_compiled) {
         return NOT_COMPILED;
     }
+    patch->first_image = patch->app->images.count;
     if (!fl_stages_make(&session->target, patch, error)) {
         return fl_connection_is_lost(session->connection) ? ORPHANED : REFUSED;
     }
@@ -120,6 +132,9 @@ bool fl_session_reload(fl_session *session, unsigned held_by) {
     if (end != APPLIED && !fl_backlog_return(&session->backlog, &batch,
                                              is_put_off ? 0 : patch.number, end == REFUSED)) {
         fl_session_say(session, "out of memory");
+    }
+    if (end != APPLIED && patch.first_image) {
+        fl_app_drop_images(patch.app, patch.first_image);
     }
     fl_draft_close(session, &patch, end == APPLIED || end == REJECTED);
     if (fl_connection_is_lost(session->connection)) {

@@ -37,6 +37,10 @@ void fl_draft_close(fl_session *session, fl_patch *patch, bool was_loaded) {
     if (patch->plan) {
         fl_plan_free(patch->plan);
     }
+    for (size_t i = 0; i < patch->helpers.count; i++) {
+        fl_plan_free(patch->helpers.items[i]);
+    }
+    fl_vec_free(&patch->helpers);
     fl_vec_free(&patch->units);
     fl_buffer_free(&patch->remarks);
     fl_arena_free(&patch->arena);
