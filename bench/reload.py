@@ -3,6 +3,7 @@
 A missed target is only reported. A wrong answer ends the run.
 """
 
+import json
 import subprocess
 import sys
 import time
@@ -30,6 +31,38 @@ int main(void) {{
     for (char line[8]; fgets(line, sizeof line, stdin); fflush(stdout))
         printf("%ld\\n", line[0] == 't' ? total() : part{edited}());
 }}
+"""
+
+CXX_RELOADS = 20
+CXX_COMPILE = ("g++", "-g", "-O0", "-c", "stock.cpp")
+STOCK = """#include <algorithm>
+#include <functional>
+#include <iostream>
+#include <map>
+#include <memory>
+#include <set>
+#include <sstream>
+#include <string>
+#include <unordered_map>
+#include <vector>
+struct Item { std::string name; long count; };
+static std::map<std::string, std::shared_ptr<Item>> items;
+static std::unordered_map<long, std::vector<std::string>> history;
+static long take(const std::string &name) {
+    auto &item = items[name];
+    if (!item) item = std::make_shared<Item>(Item{name, 0});
+    std::ostringstream text;
+    text << name << ++item->count;
+    auto &names = history[item->count % 4];
+    names.push_back(text.str());
+    std::sort(names.begin(), names.end(), [](auto &a, auto &b) { return a > b; });
+    std::set<std::string> distinct(names.begin(), names.end());
+    std::function<long()> count = [&] { return distinct.empty() ? 0 : item->count; };
+    return VERSION * 1000000L + count();
+}
+int main() {
+    for (std::string line; std::getline(std::cin, line);) std::cout << take(line) << std::endl;
+}
 """
 
 
@@ -139,12 +172,14 @@ def reload(app: subprocess.Popen[str], folder: Path, version: int) -> None:
     expect(ask(app, ""), version * 1_000_000 + version)
 
 
-def reloads_and_compiles(folder: Path) -> list[tuple[float, float]]:
+def launch(folder: Path) -> subprocess.Popen[str]:
     command = [str(FAULTLINE.absolute()), "run", "--reload", "-p", ".", "--", "out/app"]
     pipe = subprocess.PIPE
-    with subprocess.Popen(
-        command, cwd=folder, stdin=pipe, stdout=pipe, stderr=pipe, text=True
-    ) as app:
+    return subprocess.Popen(command, cwd=folder, stdin=pipe, stdout=pipe, stderr=pipe, text=True)
+
+
+def reloads_and_compiles(folder: Path) -> list[tuple[float, float]]:
+    with launch(folder) as app:
         wait_for(app, "ready")
         times = [
             (seconds(reload, app, folder, version), seconds(bare_compile, folder))
@@ -152,6 +187,33 @@ def reloads_and_compiles(folder: Path) -> list[tuple[float, float]]:
         ]
         expect(ask(app, "total"), RELOADS * 1_000_000 + RELOADS + FILES)
     return times
+
+
+def cxx_reloads_and_compiles(folder: Path) -> list[tuple[float, float]]:
+    def save_stock(version: int) -> None:
+        (folder / "stock.cpp").write_text(STOCK.replace("VERSION", str(version)))
+
+    def compile_to(output: str) -> None:
+        subprocess.run([*CXX_COMPILE, "-o", output], cwd=folder, check=True)
+
+    def reload_stock(app: subprocess.Popen[str], version: int) -> None:
+        save_stock(version)
+        wait_for(app, "reloaded")
+        expect(ask(app, "tea"), version * 1_000_000 + version)
+
+    (folder / "out").mkdir(parents=True, exist_ok=True)
+    save_stock(0)
+    compile_to("out/stock.o")
+    subprocess.run([CXX_COMPILE[0], "out/stock.o", "-o", "out/app"], cwd=folder, check=True)
+    arguments = [*CXX_COMPILE, "-o", "out/stock.o"]
+    entry = {"directory": str(folder.absolute()), "file": "stock.cpp", "arguments": arguments}
+    (folder / "compile_commands.json").write_text(json.dumps([entry]))
+    with launch(folder) as app:
+        wait_for(app, "ready")
+        return [
+            (seconds(reload_stock, app, version), seconds(compile_to, "out/bare.o"))
+            for version in range(1, CXX_RELOADS + 1)
+        ]
 
 
 def beside_compile(work: str, times: Sequence[tuple[float, float]]) -> Row:
@@ -174,6 +236,7 @@ def main() -> int:
         beside_compile(f"The first tenth of {RELOADS} reloads", times[: RELOADS // 10]),
         beside_compile("The last tenth", times[-RELOADS // 10 :]),
         row("Beside an incremental build and relaunch", beside, "Faster", ours < usual),
+        beside_compile("A C++ file full of containers", cxx_reloads_and_compiles(CACHE / "stock")),
     ]
     print_rows(f"**reload**: a C program of {FILES:,} files; every answer was right", rows)
     return 0
