@@ -49,6 +49,10 @@ typedef bool fl_patch_stage(fl_patch *patch, fl_error *error);
 /* Adds an indented line to the remarks. */
 FL_PRINTF(2) void fl_patch_remark(fl_patch *patch, const char *format, ...);
 
+/* What the build's command asks of a C, C++ or Objective-C compiler. */
+bool fl_unit_is_optimised(const fl_patch_unit *unit);
+bool fl_unit_omits_types(const fl_patch_unit *unit);
+
 static inline bool fl_patch_has(const fl_patch *patch, fl_unit_kind kind) {
     for (size_t i = 0; i < patch->units.count; i++) {
         if (patch->units.items[i].kind == kind) {

@@ -68,7 +68,6 @@ def test_an_optimised_program_at_a_fixed_address(faultline, tmp_path):
     project, program = build_c(tmp_path, "gcc", ["-O2", "-fno-pie"], ["-no-pie"])
     with run_reloading(faultline, project, program) as app:
         check_state_survives(app)
-        assert "is optimised" in app.edit("counter.c", "third", "fourth")
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang-19"])

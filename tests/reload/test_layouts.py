@@ -73,7 +73,7 @@ def test_a_type_that_is_new_to_a_file_is_compared_with_the_rest_of_the_app(fault
         assert "struct `order` changed: field `tax` was added" in said
 
 
-@pytest.mark.parametrize("flag", ["-g0", "-gsplit-dwarf", "-fdebug-types-section"])
+@pytest.mark.parametrize("flag", ["-g0", "-g1", "-gsplit-dwarf", "-fdebug-types-section"])
 def test_an_app_without_readable_types_reloads_with_a_warning(faultline, project, flag):
     with start(faultline, project, tool("gcc"), flags=[flag]) as app:
         assert "were not checked" in app.edit("shop.c", "net / 5", "net / 4")

@@ -27,6 +27,7 @@ def test_import_slots_and_vtables_reload_and_the_rest_is_listed(
         for old, new in (("10", "11"), ("11", "12")):
             assert "did not reload" not in app.edit("library.cpp", old, new)
             assert app.ask() == f"{new} 4 20 20 100"
+        assert "did not reload" not in app.edit("animal.cpp", "2 * pairs()", "pairs() * 2")
         for old, new in ((2, 3), (3, 4)):
             text = (tmp_path / "animal.cpp").read_text().replace("100", "101")
             said = app.save("animal.cpp", re.sub(rf"return {old}(0?);", rf"return {new}\1;", text))

@@ -75,7 +75,7 @@ static bool is_retired(const fl_elf_name *name) {
 
 /* Where another file of the patch gives a definition up for the app's, its users must follow. */
 static void follow_sibling(const fl_elf_job *job, fl_elf_name *name) {
-    if (name->is_defined || name->is_local || !name->live) {
+    if (name->is_defined || name->is_local) {
         return;
     }
     const fl_elf_name *sibling = fl_map_get_pointer(&job->defined, fl_str_hash(name->name));

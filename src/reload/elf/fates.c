@@ -1,14 +1,6 @@
 /* Deciding, for each name of an object, whether the app's definition or the patch's is used. */
 #include "reload/elf/job.h"
 
-bool fl_elf_is_optimised(const fl_elf_unit *unit) {
-    bool is_on = false;
-    for (const char *const *word = unit->source->arguments; word && *word; word++) {
-        is_on = fl_str_starts(fl_str_of(*word), "-O") ? strcmp(*word, "-O0") != 0 : is_on;
-    }
-    return is_on && unit->source->kind != FL_UNIT_SWIFT;
-}
-
 /* Virtual tables and type information, which C++ compares by address. */
 static bool is_identity(fl_str name) {
     return fl_str_starts(name, "_ZT") && name.len > 3 && strchr("VTCIS", name.ptr[3]);
@@ -52,7 +44,7 @@ static fl_symbol_fate usual_fate(fl_elf_job *job, fl_elf_unit *unit, size_t inde
 static bool decide_definition(fl_elf_job *job, fl_elf_unit *unit, size_t index, fl_error *error) {
     fl_elf_name *name = &unit->names[index];
     const fl_elf_symbol *symbol = &unit->object.symbols.items[index];
-    if (!name->is_local) {
+    if (!name->is_local && !name->live) {
         name->live = find_global(job, name->name, symbol->visibility != STV_DEFAULT);
         /* The file's own definition hides one of the same name in a system library. */
         bool is_foreign = name->live && name->live->image->home != job->home;
@@ -150,10 +142,6 @@ static bool keep_private_conventions(fl_elf_job *job, fl_elf_unit *unit, fl_erro
             name->fate = FL_FATE_KEEP;
         }
     }
-    fl_patch_remark(job->patch,
-                    "%s is optimised: a function of it that is running now, such as main, goes on "
-                    "with the old code of what it inlined and of static functions",
-                    unit->label);
     return true;
 }
 
@@ -170,7 +158,7 @@ bool fl_elf_decide_fates(fl_elf_job *job, fl_elf_unit *unit, fl_error *error) {
             decide_import(job, unit, i);
         }
     }
-    return (!unit->source || !fl_elf_is_optimised(unit) ||
+    return (!unit->source || !fl_unit_is_optimised(unit->source) ||
             keep_private_conventions(job, unit, error)) &&
            fl_elf_bind_unchanged_constants(job, unit, error);
 }

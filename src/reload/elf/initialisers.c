@@ -40,7 +40,7 @@ static bool separate_new_from_old(fl_construction *self, bool *runs_generated, f
     if (!fl_declarations_of_object(&self->declarations, &unit->object, error)) {
         return false;
     }
-    bool is_separated = !fl_elf_is_optimised(unit);
+    bool is_separated = !fl_unit_is_optimised(unit->source);
     for (size_t i = 0; is_separated && i < unit->definitions.count; i++) {
         size_t function = unit->definitions.items[i].symbol;
         if (is_gcc_body(unit->names[function].name)) {
@@ -59,7 +59,7 @@ static bool separate_new_from_old(fl_construction *self, bool *runs_generated, f
                    "the new global %s cannot be constructed without constructing older ones again: "
                    "%s, or make it a function's static",
                    fl_elf_readable(self->job, self->newcomer->name),
-                   fl_elf_is_optimised(unit) ? "build without optimisation" : "move it");
+                   fl_unit_is_optimised(unit->source) ? "build without optimisation" : "move it");
 }
 
 static bool choose_from(fl_construction *self, size_t section, bool runs_generated,

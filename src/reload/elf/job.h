@@ -81,8 +81,12 @@ bool fl_elf_choose_base(fl_elf_job *job, fl_error *error);
 /* locals.c: finds the live counterpart of each file-local symbol. */
 bool fl_elf_match_locals(fl_elf_job *job, fl_elf_unit *unit, fl_error *error);
 
+/* linkage.c: finds variables that were `static` and are global now, or the reverse. `files` are the
+ * app's lists of the unit's local symbols. */
+bool fl_elf_match_relinked(fl_elf_job *job, fl_elf_unit *unit, const fl_app_file *const *files,
+                           size_t file_count, fl_error *error);
+
 /* fates.c */
-bool fl_elf_is_optimised(const fl_elf_unit *unit);
 bool fl_elf_decide_fates(fl_elf_job *job, fl_elf_unit *unit, fl_error *error);
 
 /* constants.c */

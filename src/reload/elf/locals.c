@@ -193,7 +193,7 @@ static bool find_files(matcher *self, fl_error *error) {
         return fl_fail_memory(error);
     }
     bool is_plain = self->files.count == 1 && is_in_home && !has_numbered &&
-                    !(unit->source && fl_elf_is_optimised(unit));
+                    !(unit->source && fl_unit_is_optimised(unit->source));
     if (unit->source && self->files.count && !is_plain &&
         !fl_declarations_of_image(&self->running, job->home, unit->source->source, error)) {
         return false;
@@ -251,6 +251,9 @@ bool fl_elf_match_locals(fl_elf_job *job, fl_elf_unit *unit, fl_error *error) {
         name->live = name->is_ambiguous ? NULL : name->live;
     }
     is_matched = is_matched && (is_swift || give_lasting_names(&self) || fl_fail_memory(error));
+    is_matched =
+        is_matched && (is_swift || !unit->source ||
+                       fl_elf_match_relinked(job, unit, self.files.items, self.files.count, error));
     fl_declarations_free(&self.running);
     fl_declarations_free(&self.edited);
     fl_vec_free(&self.files);

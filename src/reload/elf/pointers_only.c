@@ -71,12 +71,13 @@ static bool is_standard_library(fl_str name) {
     return false;
 }
 
-static void list_stale(const converter *c) {
+static void list_stale(const converter *c, const fl_layouts *layouts) {
     const fl_plan *plan = c->patch->plan;
     fl_buffer name = {0};
     for (size_t i = 0; i < plan->redirects.count; i++) {
         const fl_plan_redirect *redirect = &plan->redirects.items[i];
-        if (fl_map_get(&c->reloaded, redirect->from) || is_standard_library(redirect->name)) {
+        if (fl_map_get(&c->reloaded, redirect->from) || is_standard_library(redirect->name) ||
+            fl_layouts_is_unedited(layouts, redirect->from - c->patch->home->slide)) {
             continue;
         }
         name.len = 0;
@@ -92,7 +93,8 @@ static void list_stale(const converter *c) {
     fl_buffer_free(&name);
 }
 
-bool fl_elf_replace_pointers(fl_patch *patch, fl_call_routes *routes, fl_error *error) {
+bool fl_elf_replace_pointers(fl_patch *patch, fl_call_routes *routes, const fl_layouts *layouts,
+                             fl_error *error) {
     fl_plan *plan = patch->plan;
     converter c = {.patch = patch, .routes = routes};
     bool ok = fl_pointer_slots_update(&routes->slots, patch->app) &&
@@ -106,7 +108,7 @@ bool fl_elf_replace_pointers(fl_patch *patch, fl_call_routes *routes, fl_error *
     }
     if (ok) {
         strike_out_stale(&c);
-        list_stale(&c);
+        list_stale(&c, layouts);
         plan->redirects.count = 0;
     }
     fl_map_free(&c.replaced_slots);

@@ -3,6 +3,7 @@
 
 #include "reload/elf/direct_calls.h"
 #include "reload/elf/pointer_slots.h"
+#include "reload/layout/layouts.h"
 #include "reload/patch.h"
 
 /* How the app's functions are reached. It lasts as long as the app, and a zeroed one is empty. */
@@ -12,6 +13,7 @@ typedef struct {
 } fl_call_routes;
 
 /* Turns a linked patch's redirects into replacements of import slots and virtual tables, and lists
- * the functions whose old code can still run. */
-bool fl_elf_replace_pointers(fl_patch *patch, fl_call_routes *routes, fl_error *error);
+ * the edited functions whose old code can still run. */
+bool fl_elf_replace_pointers(fl_patch *patch, fl_call_routes *routes, const fl_layouts *layouts,
+                             fl_error *error);
 void fl_call_routes_free(fl_call_routes *routes);

@@ -236,14 +236,28 @@ static bool number_namesakes(fl_shapes *shapes) {
 }
 
 static void describe_tree(describer *d) {
-    bool has_types = false;
     for (const fl_dwarf_node *node = d->root + 1; node < fl_node_end(d->root);) {
-        has_types |= node->type != 0;
+        d->result->has_types |= node->type != 0;
         describe_node(d, node);
         node = is_toolchains(d, node) ? fl_node_end(node) : node + 1;
     }
-    d->result->is_incomplete = !has_types;
     d->lister.out_of_memory |= !number_namesakes(&d->result->shapes);
+}
+
+static bool read_texts(describer *d) {
+    fl_description *result = d->result;
+    size_t count = d->files.files.count;
+    const fl_text **files =
+        (const fl_text **)fl_arena_alloc(result->arena, count + 1, sizeof *files);
+    bool ok = files != NULL;
+    for (size_t i = 0; ok && i < count; i++) {
+        fl_str path = d->file_names.strings.items[d->files.files.items[i].string];
+        files[i] = fl_texts_get(result->texts, path, result->built);
+        ok = files[i] != NULL;
+    }
+    return ok &&
+           (result->wants_only_shared_keys ||
+            fl_definitions_read(&result->definitions, &d->lister.speller, d->root, files, count));
 }
 
 static bool is_cxx(uint64_t language) {
@@ -270,6 +284,7 @@ bool fl_describe_unit(fl_dwarf_forest *forest, const fl_unit_header *header,
                     fl_str_ends(source.name, ".m") || fl_str_ends(source.name, ".mm");
         description->source_key = fl_source_key(source.folder, source.name);
         describe_tree(&d);
+        d.lister.out_of_memory |= !read_texts(&d);
     }
     description->is_incomplete |= forest->is_incomplete;
     description->shapes.count = description->is_incomplete ? 0 : description->shapes.count;
@@ -290,4 +305,9 @@ bool fl_describe_unit(fl_dwarf_forest *forest, const fl_unit_header *header,
     fl_arena_free(&paths);
     fl_forest_clear(forest);
     return ok;
+}
+
+void fl_description_free(fl_description *description) {
+    fl_vec_free(&description->shapes);
+    fl_definitions_free(&description->definitions);
 }

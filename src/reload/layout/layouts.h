@@ -2,7 +2,7 @@
  * C++ and Objective-C types, variables and functions are laid out, and a new object must agree. */
 #pragma once
 
-#include "base/error.h"
+#include "base/buffer.h"
 #include "object/arch.h"
 
 typedef struct fl_layouts fl_layouts;
@@ -18,9 +18,21 @@ bool fl_layouts_add_image(fl_layouts *layouts, const char *path, fl_arch arch, f
 /* Does the running app's half of the next check of `source`, best while the compiler runs. */
 void fl_layouts_prepare(fl_layouts *layouts, const char *source);
 
-/* False, naming the type and field, when the object file at `path` is unsafe to load. `is_checked`
- * is false when the object, or the app, has no readable types for its source file. */
-bool fl_layouts_check(fl_layouts *layouts, const char *path, bool *is_checked, fl_error *error);
+typedef struct {
+    const char *object;
+    bool is_optimised;
+    bool omits_types; /* the app's build asked for less than all debug information */
+    bool is_applied;  /* the app holds it already, and its source may have changed since */
+
+    bool is_checked;    /* false when the object, or the app, has no readable types for the file */
+    fl_buffer warnings; /* whole lines; the caller frees it */
+} fl_layout_check;
+
+/* False, naming the type and field, when the object file is unsafe to load. */
+bool fl_layouts_check(fl_layouts *layouts, fl_layout_check *check, fl_error *error);
+
+/* Whether the objects checked for this patch leave the function at a linked address as it was. */
+bool fl_layouts_is_unedited(const fl_layouts *layouts, uint64_t address);
 
 /* Ends a patch. If it was applied, later objects must also agree with what its objects introduced.
  * False when out of memory. */

@@ -17,13 +17,23 @@ typedef struct {
 static bool check_layouts(fl_layouts *layouts, fl_patch *patch, fl_error *error) {
     for (size_t i = 0; i < patch->units.count; i++) {
         const fl_patch_unit *unit = &patch->units.items[i];
-        bool is_checked = true;
-        if (unit->kind != FL_UNIT_SWIFT &&
-            !fl_layouts_check(layouts, unit->object, &is_checked, error)) {
+        if (unit->kind == FL_UNIT_SWIFT) {
+            continue;
+        }
+        fl_layout_check check = {.object = unit->object,
+                                 .is_optimised = fl_unit_is_optimised(unit),
+                                 .omits_types = fl_unit_omits_types(unit)};
+        bool is_safe = fl_layouts_check(layouts, &check, error);
+        for (fl_str lines = fl_buffer_str(&check.warnings); is_safe && lines.len;) {
+            fl_str line = fl_str_next_part(&lines, '\n');
+            fl_patch_remark(patch, "%.*s", FL_STR_ARG(line));
+        }
+        fl_buffer_free(&check.warnings);
+        if (!is_safe) {
             return false;
         }
         /* A new file has nothing to be compared with. */
-        if (!is_checked && unit->built_object) {
+        if (!check.is_checked && unit->built_object) {
             fl_patch_remark(patch, "warning: the types of %.*s were not checked: build with -g",
                             FL_STR_ARG(fl_path_basename(fl_str_of(unit->source))));
         }

@@ -42,7 +42,8 @@ bool fl_stages_make(fl_target *target, fl_patch *patch, fl_error *error) {
     return fl_swift_list_tests(patch, error) &&
            fl_link_checked(patch, format_of(target)->link, target->layouts, error) &&
            fl_swift_finish(patch, error) && fl_objc_plan_classes(patch, error) &&
-           (!needs_slots || fl_elf_replace_pointers(patch, &target->routes, error));
+           (!needs_slots ||
+            fl_elf_replace_pointers(patch, &target->routes, target->layouts, error));
 }
 
 bool fl_stages_commit(fl_target *target, fl_patch *patch, fl_error *error) {
