@@ -21,7 +21,7 @@ static bool check_images(const fl_plan *plan, fl_error *error) {
     return true;
 }
 
-typedef enum { BEFORE_LOAD, CHECK, INTRODUCE, COMMIT, FINISH } task_step;
+typedef enum { BEFORE_LOAD, CHECK, INTRODUCE, WITHDRAW, COMMIT, FINISH } task_step;
 
 static bool run_task(fl_reloading *reloading, const fl_plan_task *task, task_step step,
                      fl_error *error) {
@@ -31,6 +31,8 @@ static bool run_task(fl_reloading *reloading, const fl_plan_task *task, task_ste
     }
     if (step == INTRODUCE && handler->introduce) {
         handler->introduce(reloading, task);
+    } else if (step == WITHDRAW && handler->withdraw) {
+        handler->withdraw(reloading, task);
     } else if (step == COMMIT && handler->commit) {
         handler->commit(reloading, task);
     } else if (step == FINISH && handler->finish) {
@@ -101,12 +103,17 @@ static void run_initialisers(const fl_reloading *reloading) {
 /* Whatever can be foreseen to fail does so before any of the patch's code runs. */
 static bool switch_over(fl_reloading *reloading, bool may_write_code, fl_error *error) {
     fl_edits edits = {0};
+    bool has_prelude = reloading->plan->tasks.count || reloading->plan->initialisers.count;
     bool ok = prepare_edits(reloading, &edits, error) &&
-              fl_edits_check(&edits, may_write_code, error) && run_tasks(reloading, CHECK, error);
+              fl_edits_check(&edits, may_write_code, error) && run_tasks(reloading, CHECK, error) &&
+              (!has_prelude || fl_edits_rehearse(&edits, error));
     if (ok) {
         run_tasks(reloading, INTRODUCE, error);
         run_initialisers(reloading);
         ok = fl_edits_make_paused(&edits, error);
+        if (!ok) {
+            run_tasks(reloading, WITHDRAW, error);
+        }
     }
     fl_vec_free(&edits);
     return ok;

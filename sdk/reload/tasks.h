@@ -23,6 +23,8 @@ typedef struct {
     bool (*check)(fl_reloading *reloading, const fl_plan_task *task, fl_error *error);
     /* After every check and before the initialisers: makes known what the patch's code needs. */
     void (*introduce)(fl_reloading *reloading, const fl_plan_task *task);
+    /* In place of the commit, if the switch fails after all: takes back what was introduced. */
+    void (*withdraw)(fl_reloading *reloading, const fl_plan_task *task);
     /* Straight after the redirects, with the app's threads running again. */
     void (*commit)(fl_reloading *reloading, const fl_plan_task *task);
     /* After every commit, and after the app has been told. */

@@ -2,6 +2,7 @@
 
 #include "objc/classes.h"
 #include "objc/platform.h"
+#include "reload/library.h"
 
 /* By method: what it ran before a reloaded category overrode it. */
 static fl_map overridden;
@@ -42,6 +43,14 @@ void fl_method_install(fl_id cls, const fl_method_definition *method, bool is_ch
     fl_objc_flush_methods(cls);
 }
 
+void fl_method_uninstall(fl_id cls, const fl_method_definition *method) {
+    fl_method own = find_own(cls, fl_objc_selector(method->name), method->imp);
+    if (own) {
+        fl_method_retire(cls, own);
+        fl_objc_flush_methods(cls);
+    }
+}
+
 /* A hook has taken the method's place, and goes on to what the class now inherits. */
 static void bypass(fl_id cls, fl_sel selector, fl_imp imp) {
     const fl_objc_runtime *objc = fl_objc();
@@ -72,15 +81,22 @@ void fl_method_remove(const char *symbol, fl_imp imp) {
     fl_objc_flush_methods(cls);
 }
 
-static void replace_in_class(fl_id cls, const fl_map *new_by_old) {
+typedef struct {
+    const fl_map *new_by_old;
+    fl_map *reached, *visited;
+    bool is_in_patch;
+} search;
+
+static void replace_in_class(fl_id cls, const search *s) {
     unsigned count = 0;
     fl_method *methods = fl_objc()->class_copyMethodList(cls, &count);
     bool is_changed = false;
     for (unsigned i = 0; i < count; i++) {
         fl_imp old = fl_objc()->method_getImplementation(methods[i]);
-        fl_imp replacement = (fl_imp)fl_map_get_pointer(new_by_old, (uintptr_t)old);
+        fl_imp replacement = (fl_imp)fl_map_get_pointer(s->new_by_old, (uintptr_t)old);
         if (replacement) {
             fl_objc_exchange(methods[i], replacement);
+            fl_map_put(s->reached, (uintptr_t)replacement, true);
             is_changed = true;
         }
     }
@@ -90,52 +106,53 @@ static void replace_in_class(fl_id cls, const fl_map *new_by_old) {
     }
 }
 
-static void replace_in_variables(fl_bytes variables, const fl_map *new_by_old) {
+static void replace_in_variables(fl_bytes variables, const void *context) {
+    const search *s = context;
     uintptr_t start = (uintptr_t)variables.ptr, end = start + variables.len;
+    if (fl_map_get(s->visited, start)) {
+        return;
+    }
+    fl_map_put(s->visited, start, true);
     for (uintptr_t at = (start + 7) & ~(uintptr_t)7; at + sizeof at <= end; at += sizeof at) {
         uintptr_t *word = fl_at_address(at);
-        uintptr_t old = *word, replacement = old ? fl_map_get(new_by_old, old) : 0;
-        if (replacement) {
+        uintptr_t old = *word, replacement = old ? fl_map_get(s->new_by_old, old) : 0;
+        /* A patch's unregistered copy of a class holds every address, and nobody calls through it.
+         */
+        if (replacement &&
             __atomic_compare_exchange_n(word, &old, replacement, false, __ATOMIC_RELEASE,
-                                        __ATOMIC_RELAXED);
+                                        __ATOMIC_RELAXED) &&
+            !s->is_in_patch) {
+            fl_map_put(s->reached, replacement, true);
         }
     }
 }
 
-typedef struct {
-    const fl_map *new_by_old;
-    fl_map *visited;
-} variable_search;
-
-static void replace_once(fl_bytes variables, const void *context) {
-    const variable_search *search = context;
-    if (!fl_map_get(search->visited, (uintptr_t)variables.ptr)) {
-        fl_map_put(search->visited, (uintptr_t)variables.ptr, true);
-        replace_in_variables(variables, search->new_by_old);
-    }
-}
-
-void fl_methods_replace(const fl_map *new_by_old) {
+void fl_methods_replace(const fl_map *new_by_old, fl_map *reached) {
+    fl_map visited = {0};
+    search s = {.new_by_old = new_by_old, .reached = reached, .visited = &visited};
     int count = fl_objc()->objc_getClassList(NULL, 0);
     fl_id *classes = (fl_id *)calloc((size_t)count + 1, sizeof *classes);
     int listed = classes ? fl_objc()->objc_getClassList(classes, count) : 0;
     for (int i = 0; i < listed && i < count; i++) {
-        replace_in_class(classes[i], new_by_old);
-        replace_in_class(fl_objc_class_of(classes[i]), new_by_old);
+        replace_in_class(classes[i], &s);
+        replace_in_class(fl_objc_class_of(classes[i]), &s);
     }
     free((void *)classes);
 
-    fl_map visited = {0};
     for (size_t i = 0; i < new_by_old->capacity; i++) {
-        if (new_by_old->slots[i].value) {
-            fl_visit_variables(new_by_old->slots[i].key, replace_once,
-                               &(variable_search){new_by_old, &visited});
+        fl_loaded_image image;
+        if (new_by_old->slots[i].value && fl_images_find(new_by_old->slots[i].key, &image)) {
+            s.is_in_patch = fl_is_patch(&image);
+            fl_visit_variables(new_by_old->slots[i].key, replace_in_variables, &s);
         }
     }
     fl_map_free(&visited);
     for (size_t i = 0; i < overridden.capacity; i++) {
         uint64_t *earlier = &overridden.slots[i].value;
         uint64_t replacement = fl_map_get(new_by_old, *earlier);
-        *earlier = replacement ? replacement : *earlier;
+        if (replacement) {
+            *earlier = replacement;
+            fl_map_put(reached, replacement, true);
+        }
     }
 }

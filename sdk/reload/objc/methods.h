@@ -11,12 +11,16 @@ bool fl_class_has_method(fl_id cls, const char *selector);
  * its old address, which leads to the new code. */
 void fl_method_install(fl_id cls, const fl_method_definition *method, bool is_changed);
 
+/* Takes back the install of a method that the class did not have. */
+void fl_method_uninstall(fl_id cls, const fl_method_definition *method);
+
 /* Removes the method that a symbol names, if `imp` is what its class has for it. */
 void fl_method_remove(const char *symbol, fl_imp imp);
 
 /* For when no code may be written. Replaces old addresses by new ones wherever swizzling may have
- * put them: under any selector of any class, and in the variables of the image that has them. */
-void fl_methods_replace(const fl_map *new_by_old);
+ * put them: under any selector of any class, and in the variables of the image that has them.
+ * Each new address that the app can now reach is put in `reached`. */
+void fl_methods_replace(const fl_map *new_by_old, fl_map *reached);
 
 /* The rest differs between the runtimes. */
 

@@ -10,6 +10,9 @@ typedef struct {
     fl_definitions definitions;
     fl_map new_by_old; /* the addresses of changed methods */
     fl_map changed;    /* their new addresses */
+    fl_map introduced; /* the definitions of methods that were added before the switch */
+    fl_map reached;    /* the new addresses that replaced an old one */
+    fl_buffer *remarks;
     bool replaces_pointers;
 } class_update;
 
@@ -100,6 +103,8 @@ static void forget(class_update *update) {
     fl_vec_free(&update->facts);
     fl_map_free(&update->new_by_old);
     fl_map_free(&update->changed);
+    fl_map_free(&update->reached);
+    fl_map_free(&update->introduced);
     *update = (class_update){0};
 }
 
@@ -146,18 +151,40 @@ static void spare_if_load(class_update *update, fl_id cls, const fl_method_defin
     }
 }
 
+static fl_id holder_of(fl_id cls, const fl_method_definition *method) {
+    return method->is_class_method ? fl_objc_class_of(cls) : cls;
+}
+
 /* The patch's .cxx_construct and .cxx_destruct would reach ivars that objects lack. */
 static void install(class_update *update, fl_id cls, const fl_method_definition *method) {
     if (method->name[0] != '.' && !is_load(method)) {
-        fl_method_install(method->is_class_method ? fl_objc_class_of(cls) : cls, method,
-                          is_changed(update, method));
+        fl_method_install(holder_of(cls, method), method, is_changed(update, method));
     }
 }
 
 static void install_if_unheard_of(class_update *update, fl_id cls,
                                   const fl_method_definition *method) {
-    if (!fl_class_has_method(method->is_class_method ? fl_objc_class_of(cls) : cls, method->name)) {
+    if (!fl_class_has_method(holder_of(cls, method), method->name)) {
         install(update, cls, method);
+        fl_map_put(&update->introduced, (uintptr_t)method, true);
+    }
+}
+
+static void remove_if_introduced(class_update *update, fl_id cls,
+                                 const fl_method_definition *method) {
+    if (fl_map_get(&update->introduced, (uintptr_t)method)) {
+        fl_method_uninstall(holder_of(cls, method), method);
+    }
+}
+
+/* A hook took its place, and keeps its old address where the search for them does not reach. */
+static void list_if_lost(class_update *update, fl_id cls, const fl_method_definition *method) {
+    uint64_t address = fl_map_get(&update->new_by_old, (uintptr_t)method->imp);
+    address = address ? address : (uintptr_t)method->imp;
+    if (!is_load(method) && fl_map_get(&update->changed, address) &&
+        !fl_map_get(&update->reached, address)) {
+        fl_printf(update->remarks, "  did not reload behind its hook: %c[%s %s]\n",
+                  method->is_class_method ? '+' : '-', fl_objc()->class_getName(cls), method->name);
     }
 }
 
@@ -207,18 +234,28 @@ static void introduce(fl_reloading *reloading, const fl_plan_task *task) {
     fl_objc_pool_pop(pool);
 }
 
-static void commit(fl_reloading *reloading, const fl_plan_task *task) {
+/* Neither runtime lets a loaded class go, but the old code does not know the new ones. */
+static void withdraw(fl_reloading *reloading, const fl_plan_task *task) {
     (void)reloading, (void)task;
+    for_each_method(&current, remove_if_introduced);
+    forget(&current);
+}
+
+static void commit(fl_reloading *reloading, const fl_plan_task *task) {
+    (void)task;
+    current.remarks = &reloading->remarks;
     fl_id pool = fl_objc_pool_push();
     remove_methods(&current);
     for_each_method(&current, install);
     if (current.replaces_pointers) {
         for_each_method(&current, spare_if_load);
-        fl_methods_replace(&current.new_by_old);
+        fl_methods_replace(&current.new_by_old, &current.reached);
+        for_each_method(&current, list_if_lost);
     }
     for_each_method(&current, run_if_new_load);
     fl_objc_pool_pop(pool);
     forget(&current);
 }
 
-const fl_task_handler fl_objc_task = {.check = check, .introduce = introduce, .commit = commit};
+const fl_task_handler fl_objc_task = {
+    .check = check, .introduce = introduce, .withdraw = withdraw, .commit = commit};

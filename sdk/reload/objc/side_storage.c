@@ -104,6 +104,16 @@ static bool descends_from_nsobject(fl_id cls) {
     return cls;
 }
 
+/* Only the class's .cxx_construct says that some ivar has a constructor, and not which. */
+static bool may_need_constructor(const fl_definition *owner, const fl_ivar_definition *ivar) {
+    for (size_t i = 0; ivar->type[0] == '{' && i < owner->methods.count; i++) {
+        if (strcmp(owner->methods.items[i].name, ".cxx_construct") == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool fl_side_storage_check(const fl_definition *owner, const fl_ivar_definition *ivar,
                            size_t *pending, fl_error *error) {
     const property *known = find(owner, ivar);
@@ -113,6 +123,10 @@ bool fl_side_storage_check(const fl_definition *owner, const fl_ivar_definition 
     }
     if (!descends_from_nsobject(fl_objc_class(owner->class_name))) {
         return fl_fail(error, "class %s: ivar %s is new, and the class is no NSObject",
+                       owner->class_name, ivar->name);
+    }
+    if (may_need_constructor(owner, ivar)) {
+        return fl_fail(error, "class %s: ivar %s is new, and may need a C++ constructor",
                        owner->class_name, ivar->name);
     }
     *pending += !known;

@@ -48,14 +48,18 @@ static bool exchange(fl_edit *edit) {
                                edit->protection);
 }
 
+static void undo(fl_edits *edits, size_t count) {
+    while (count--) {
+        exchange(&edits->items[count]);
+    }
+}
+
 /* The edit that failed, with errno set, or NULL. */
 static const fl_edit *exchange_all(fl_edits *edits) {
     for (size_t i = 0; i < edits->count; i++) {
         if (!exchange(&edits->items[i])) {
             int cause = errno;
-            for (size_t done = i; done--;) {
-                exchange(&edits->items[done]);
-            }
+            undo(edits, i);
             errno = cause;
             return &edits->items[i];
         }
@@ -83,7 +87,7 @@ static bool is_any_thread_in_the_way(const fl_edits *edits) {
     return false;
 }
 
-bool fl_edits_make_paused(fl_edits *edits, fl_error *error) {
+static bool make_paused(fl_edits *edits, bool is_rehearsal, fl_error *error) {
     if (!edits->count) {
         return true;
     }
@@ -93,6 +97,9 @@ bool fl_edits_make_paused(fl_edits *edits, fl_error *error) {
         bool is_safe = is_paused && !is_any_thread_in_the_way(edits);
         const fl_edit *failed = is_safe ? exchange_all(edits) : NULL;
         int cause = errno;
+        if (is_rehearsal && is_safe && !failed) {
+            undo(edits, edits->count);
+        }
         fl_resume_threads();
         if (!is_paused) {
             return fl_fail(error, "a thread of the app would not pause");
@@ -103,4 +110,12 @@ bool fl_edits_make_paused(fl_edits *edits, fl_error *error) {
         usleep(US_BETWEEN_PAUSES);
     }
     return fl_fail(error, "a thread stays in the first instructions of a changed function");
+}
+
+bool fl_edits_make_paused(fl_edits *edits, fl_error *error) {
+    return make_paused(edits, false, error);
+}
+
+bool fl_edits_rehearse(fl_edits *edits, fl_error *error) {
+    return make_paused(edits, true, error);
 }
