@@ -13,7 +13,7 @@ typedef enum {
     FL_OBJC_CHANGED,       /* a method, of which an earlier version runs at `value` */
     FL_OBJC_REMOVED,       /* the method whose symbol is `name`, and which runs at `value` */
     FL_OBJC_PROPERTY,      /* `name` is an ivar of `owner` that only its accessors touch */
-    FL_OBJC_EXPOSED_IVAR,  /* as before, but other code uses it */
+    FL_OBJC_EXPOSED_IVAR,  /* as before, but other code uses it; only older commands send it */
     FL_OBJC_NO_REDIRECTS,  /* old methods will not lead to new ones, so pointers must change */
 } fl_objc_fact_kind;
 

@@ -163,6 +163,28 @@ int enter() { Shape shape; return ++depth + shape.sides(); }
 """
 
 
+def test_a_new_ivar_must_be_left_to_synthesized_accessors(faultline, tmp_path):
+    app = App(tmp_path, faultline, "arm64", {"Cart.m": OBJC})
+
+    def patch(members: str, methods: str = "", status: int = 0) -> str:
+        source = OBJC.replace("int count; }", f"int count; {members}")
+        source = source.replace("+ (void)load {}", f"+ (void)load {{}} {methods}")
+        app.write(
+            "Cart.m", source + "@implementation Base (B) - (int)b:(int)_tip { return _tip; } @end"
+        )
+        return app.patch("Cart.m", status=status).stderr
+
+    tip = "} @property(nonatomic, getter=gift) int tip __attribute__((deprecated));"
+    patch(tip + "@property(nonatomic) void (*_Nullable done)(void (*then)(int));")
+    assert "new ivar tip; make it a property" in patch("int tip; }", status=1)
+    for use in (
+        "- (int)twice { return 2 * _tip; }",
+        "static int tip_of(Cart *cart) { return cart->_tip; }",
+        "- (int)gift __attribute__((cold)); { return 1; }",
+    ):
+        assert "new ivar _tip; reach it only through" in patch(tip, use, status=1)
+
+
 @pytest.mark.parametrize("arch", TARGETS)
 def test_classes_and_constructors_are_not_loaded_twice(faultline, tmp_path, arch):
     flags = ("-fno-rtti", "-fno-exceptions")

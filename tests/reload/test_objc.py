@@ -1,10 +1,14 @@
 """Objective-C on GCC's runtime, with both compilers, and with and without writing to code."""
 
+import platform
+import re
+from pathlib import Path
+
 import pytest
 
 from support.reload import Project, run_reloading
 from support.sdk import ARCHS, CHECKOUT, Sdk, gnustep_flags
-from support.tools import run_tool, tool
+from support.tools import llvm_tool, run_tool, tool
 
 NEW_METHODS = """
 - (NSString *)kind { return [@"account of " stringByAppendingString:[super kind]]; }
@@ -62,6 +66,32 @@ PROPERTIES = """
 @property(retain) id owner;
 """
 
+LEDGER = """
+#import <Foundation/NSString.h>
+struct Tally {
+    Tally() : sum(100) {}
+    virtual int add(int amount) { return sum += amount; }
+    int sum;
+};
+@interface Ledger : NSObject {
+    Tally *tally;
+    // ivars
+}
+// properties
+@end
+@implementation Ledger
+// synthesized
+- (int)add { return (tally = tally ? tally : new Tally)->add([] { return 1; }()); }
+@end
+static Ledger *ledger;
+@implementation NSObject (Ledger)
+- (NSString *)tally {
+    ledger = ledger ? ledger : [Ledger new];
+    return [NSString stringWithFormat:@"%d", [ledger add]];
+}
+@end
+"""
+
 
 def compiler_flags(compiler):
     if compiler == "gcc":
@@ -70,11 +100,11 @@ def compiler_flags(compiler):
     return ["-fobjc-runtime=gcc", "-idirafter", headers]
 
 
-def start(faultline, folder, compiler, options):
-    project = Project(folder, "objc")
+def start(faultline, folder, compiler, options, files=None, link_flags=()):
+    project = Project(folder, "objc", files)
     flags = [*gnustep_flags("objc-flags"), *compiler_flags(compiler), "-w"]
     objects = project.compile(tool(compiler), flags=flags)
-    program = project.link("gcc", *objects, *gnustep_flags("base-libs"))
+    program = project.link("g++", *objects, *gnustep_flags("base-libs"), *link_flags)
     return run_reloading(faultline, project, program, options=options)
 
 
@@ -83,7 +113,7 @@ def check_changed_methods_and_hooks(app):
     assert app.ask("installHooks") == "installed"
     assert "did not reload" not in app.edit("Account.m", '@"hello', '@"welcome')
     assert app.ask("greeting") == "welcome 2"
-    app.edit("Account.m", '@"original"', '@"edited"')
+    assert "did not reload" not in app.edit("Account.m", '@"original"', '@"edited"')
     assert app.ask("hooked") == "second first edited"
     app.edit("Hooks.m", '@"first "', '@"inner "')
     assert app.ask("hooked") == "second inner edited"
@@ -113,6 +143,63 @@ def check_new_file_with_a_category(app):
     assert app.ask("loads") == "1"
 
 
+def check_original_kept_on_the_heap(app, writes_code):
+    assert app.ask("hideGreeting") == "hidden"
+    said = app.edit("Account.m", '@"welcome', '@"hail')
+    assert ("did not reload behind its hook: -[Account greeting]" in said) != writes_code
+    assert said.count("did not reload") <= 1
+    assert app.ask("greeting") == ("hail 3" if writes_code else "welcome 3")
+
+
+def check_busy_threads(app):
+    """Each version needs a method, and a class, that come with it."""
+    source = (app.project.folder / "Threads.m").read_text()
+    assert app.ask("startWork") == "working"
+    methods = classes = ""
+    for n in (1, 2):
+        methods += f"- (int)step{n} {{ return [Step{n} number]; }}\n"
+        classes += f"@interface Step{n} : NSObject\n@end\n"
+        classes += f"@implementation Step{n}\n+ (int)number {{ return {n}; }}\n@end\n"
+        step = f"return [self step{n}]; }}\n{methods}- (void)rest {{"
+        edited = source.replace("return 0; // step", step)
+        app.save("Threads.m", edited.replace("@implementation", f"{classes}@implementation"))
+    assert app.ask("stopWork") == "step 2, 0 faults"
+
+
+def check_a_failed_switch_adds_no_method(app):
+    source = (app.project.folder / "Threads.m").read_text()
+    source = source.replace("// methods", '- (NSString *)late { return @"late"; }')
+    late = "@interface Late : NSObject\n@end\n@implementation Late\n{}\n@end\n"
+    assert app.ask("trap") == "trapped"
+    assert "a thread stays" in app.save("Threads.m", source + late.format(""), reloads=False)
+    assert (app.ask("late"), app.ask("untrap")) == ("unrecognized", "without Late")
+
+    trapping = late.format("+ (void)load { set_trap(); }")
+    app.save("Threads.m", source + trapping, reloads=False)
+    assert (app.ask("late"), app.ask("untrap")) == ("unrecognized", "with Late")
+    app.save("Threads.m", source + late.format(""))
+    assert app.ask("late") == "late"
+
+
+def check_objective_cxx(app):
+    assert app.ask("tally") == "101"
+    app.edit("Ledger.mm", "sum += amount", "sum += 10 * amount")
+    assert app.ask("tally") == "111"
+    source = (app.project.folder / "Ledger.mm").read_text().replace("return 1;", "return 2;")
+    source = source.replace("// properties", "@property Value spare;")
+    source = source.replace("// ivars", "Value _spare;")
+    source = source.replace("// synthesized", "@synthesize spare = _spare;")
+    said = app.save("Ledger.mm", source.replace("Value", "Tally"), reloads=False)
+    assert "ivar _spare is new, and may need a C++ constructor" in said
+    app.save("Ledger.mm", source.replace("Value", "Tally *"))
+    assert app.ask("tally") == "131"
+
+
+def loaded_patches(app):
+    maps = Path(f"/proc/{app.ask('pid')}/maps").read_text()
+    return {word for word in maps.split() if "patch" in word}
+
+
 @pytest.mark.parametrize(
     ("compiler", "options"), [("gcc", []), ("clang-19", []), ("gcc", ["--no-code-writes"])]
 )
@@ -121,15 +208,26 @@ def test_methods_categories_and_classes(faultline, tmp_path, compiler, options):
         check_changed_methods_and_hooks(app)
         check_added_and_removed_methods(app)
         check_new_file_with_a_category(app)
+        check_original_kept_on_the_heap(app, writes_code=not options)
+        if compiler == "gcc" and not options and platform.machine() == "x86_64":
+            check_a_failed_switch_adds_no_method(app)
+        else:
+            check_busy_threads(app)
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang-19"])
 def test_new_properties_live_beside_the_object(faultline, tmp_path, compiler):
-    with start(faultline, tmp_path, compiler, []) as app:
+    files = {"Ledger.mm": LEDGER} if compiler != "gcc" else {}
+    lld = Path(llvm_tool("ld.lld")).resolve().parent  # it leaves pointers out of the file
+    with start(faultline, tmp_path, compiler, [], files, ["-fuse-ld=lld", f"-B{lld}"]) as app:
+        if files:
+            check_objective_cxx(app)
+        patches = loaded_patches(app)
         originals = {name: (tmp_path / name).read_text() for name in ("Account.m", "Account.h")}
         ivars = "NSString *nick; Frame _frame; double _rate; id _owner;"
         said = app.edit("Account.h", "// ivars", ivars, reloads=False)
-        assert "Account" in said and "nick" in said
+        assert re.search("class Account: .* new ivar (nick|_frame); make it a property", said)
+        assert loaded_patches(app) == patches
         app.edit("Account.h", "// properties", PROPERTIES, reloads=False)
         app.edit("Account.m", "// synthesized", PROPERTY_USERS)
         assert app.ask("show") == "(null) 0 0"
@@ -139,6 +237,13 @@ def test_new_properties_live_beside_the_object(faultline, tmp_path, compiler):
         assert app.ask("showAnother") == "(null), 0, 0"
         assert app.ask("retainCounts") == "2 1"
 
+        assert loaded_patches(app) != patches
+
+        category = '#import "Account.h"\n@implementation Account (Extra)\n{}\n@end\n'
+        pasted = "#define OWN(name) _##name\n- (double)twice { return 2 * OWN(rate); }"
+        said = app.save("Extra.m", category.format(pasted), reloads=False)
+        assert "class Account" in said and "ivar _rate" in said
+        app.save("Extra.m", category.format("#if 0\n_rate\n#endif"))
         said = app.edit("Account.m", "self.rate]", "_rate + 1]", reloads=False)
         assert "class Account" in said and "ivar _rate" in said
         assert app.ask("show") == "Ada, 4, 0.5"

@@ -128,7 +128,7 @@ static bool describe(fl_patch *patch, const fl_app_image *library, fl_buffer *fa
     if (fl_buffer_str(facts).len && !patch->may_write_code) {
         fl_objc_fact_write(facts, &(fl_objc_fact){.kind = FL_OBJC_NO_REDIRECTS});
     }
-    return fl_objc_describe_properties(patch, facts, error);
+    return fl_objc_plan_properties(patch, library, facts, error);
 }
 
 static bool add_task(fl_patch *patch, const fl_buffer *facts) {

@@ -1,9 +1,9 @@
-/* Which ivars could live in side storage. Compiled code cannot tell: an ivar's offset is often a
- * plain number in it, and gcc records no properties. So this reads the sources, and any doubt
- * counts as a direct use. */
+/* Existing objects have no room for a new ivar. It can live in side storage if only the synthesized
+ * accessors of its property touch it. */
 #pragma once
 
 #include "reload/patch.h"
 
-/* Appends a fact for each property of the classes that the patch's sources implement. */
-bool fl_objc_describe_properties(fl_patch *patch, fl_buffer *facts, fl_error *error);
+/* Appends a fact for each such property. Refuses any other new ivar, and any direct use of one. */
+bool fl_objc_plan_properties(fl_patch *patch, const fl_app_image *library, fl_buffer *facts,
+                             fl_error *error);

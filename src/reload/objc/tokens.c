@@ -1,11 +1,6 @@
 #include "reload/objc/tokens.h"
 
-static size_t length_through(fl_str text, const char *end) {
-    size_t at = fl_str_find(fl_str_drop(text, 2), end);
-    return at == FL_NOT_FOUND ? text.len : 2 + at + strlen(end);
-}
-
-/* A quote that its line does not close, as in 1'000 or after #warning, is a character. */
+/* A quote that its line does not close, as in 1'000, is a character. */
 static size_t literal_length(fl_str text) {
     for (size_t i = 1; i < text.len && text.ptr[i] != '\n'; i += text.ptr[i] == '\\' ? 2 : 1) {
         if (text.ptr[i] == text.ptr[0]) {
@@ -29,11 +24,10 @@ static size_t token_length(fl_str text) {
 }
 
 bool fl_objc_tokenise(fl_str text, fl_objc_tokens *tokens) {
-    fl_str_eat(&text, "\xef\xbb\xbf");
     while ((text = fl_str_trim_start(text)).len) {
         size_t length = 0;
-        if (fl_str_starts(text, "//") || fl_str_starts(text, "/*")) {
-            length = length_through(text, text.ptr[1] == '/' ? "\n" : "*/");
+        if (text.ptr[0] == '#') {
+            length = fl_str_take(text, fl_str_find_char(text, '\n')).len;
         } else if (!fl_vec_push(tokens, fl_str_take(text, length = token_length(text)))) {
             return false;
         }

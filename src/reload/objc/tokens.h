@@ -6,8 +6,8 @@
 
 typedef FL_VEC(fl_str) fl_objc_tokens;
 
-/* Appends each word, with its @ if it has one, each literal and each other character. Comments
- * give nothing. False when out of memory. */
+/* Appends each word, with its @ if it has one, each literal and each other character of
+ * preprocessed text. Pragmas give nothing. False when out of memory. */
 bool fl_objc_tokenise(fl_str text, fl_objc_tokens *tokens);
 
 static inline bool fl_objc_is_word_character(char c) {
