@@ -73,7 +73,8 @@ static bool open_library(fl_reloading *reloading, const char *path, fl_error *er
     enum { SLACK = 2 * FL_SPACE_ALIGNMENT };
     const fl_plan *plan = reloading->plan;
     if (plan->fixed_size) {
-        fl_space_release(plan->fixed_start, plan->fixed_start + plan->fixed_size + SLACK);
+        fl_space_release(plan->fixed_start,
+                         plan->fixed_start + fl_space_with_margin(plan->fixed_size + SLACK));
     }
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!library) {

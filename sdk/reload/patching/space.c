@@ -58,11 +58,17 @@ uint64_t fl_space_claim(fl_window window, uint64_t size, int protection) {
     return start;
 }
 
+/* Linux follows the hint for a large mapping only if a huge page beyond its end is free too. */
+uint64_t fl_space_with_margin(uint64_t size) {
+    enum { HUGE_PAGE = 2 << 20 };
+    return size < HUGE_PAGE ? size : size + HUGE_PAGE;
+}
+
 bool fl_space_reserve(uint64_t near, uint64_t size, uint64_t *start, fl_error *error) {
     if (!fl_vec_reserve(&reserved, reserved.count + 1)) {
         return fl_fail_memory(error);
     }
-    size = align_up(fl_min(size, address_limit));
+    size = align_up(fl_space_with_margin(fl_min(size, address_limit)));
     *start = fl_space_claim((fl_window){0, near, address_limit}, size, PROT_NONE);
     return (*start && fl_vec_push(&reserved, (fl_range){*start, *start + size, 0})) ||
            fl_fail(error, "the app has no %" PRIu64 " bytes of address space free", size);

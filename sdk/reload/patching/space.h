@@ -14,6 +14,9 @@ typedef struct {
  */
 uint64_t fl_space_claim(fl_window window, uint64_t size, int protection);
 
+/* How much must be free for the loader to map `size` bytes at a chosen address. */
+uint64_t fl_space_with_margin(uint64_t size);
+
 /* Keeps a range free for patches. */
 bool fl_space_reserve(uint64_t near, uint64_t size, uint64_t *start, fl_error *error);
 /* Unmaps whatever is reserved between the two. */

@@ -106,9 +106,41 @@ static bool choose(fl_construction *self, fl_error *error) {
     return true;
 }
 
+/* One flag for each thread says that all of a file's thread-locals are constructed, so a thread
+ * that has set it would use a new one raw. */
+static bool check_thread_locals(fl_elf_job *job, const fl_elf_unit *unit, fl_error *error) {
+    size_t guard = 0;
+    for (size_t i = 1; i < unit->name_count; i++) {
+        guard = unit->names[i].live && fl_str_is(unit->names[i].name, "__tls_guard") ? i : guard;
+    }
+    for (size_t i = 0; guard && i < unit->definitions.count; i++) {
+        size_t function = unit->definitions.items[i].symbol;
+        size_t section = unit->object.symbols.items[function].section;
+        const fl_elf_relocations *list = &unit->object.relocations[section];
+        bool constructs = is_clang_body(unit->names[function].name);
+        const fl_elf_name *newcomer = NULL;
+        for (size_t j = 0; j < list->count; j++) {
+            int64_t addend = 0;
+            size_t target = fl_elf_target(unit, section, &list->items[j], &addend);
+            const fl_elf_name *name = &unit->names[target];
+            constructs |= target == guard;
+            if (name->is_defined && name->kind == FL_APP_THREAD_LOCAL && !name->live) {
+                newcomer = name;
+            }
+        }
+        if (constructs && newcomer) {
+            return fl_fail(error,
+                           "the new thread-local %s cannot be constructed without constructing "
+                           "older ones again: make it a function's static",
+                           fl_elf_readable(job, newcomer->name));
+        }
+    }
+    return true;
+}
+
 bool fl_elf_choose_initialisers(fl_elf_job *job, fl_elf_unit *unit, fl_error *error) {
     fl_construction self = {.job = job, .unit = unit};
-    bool is_chosen = choose(&self, error);
+    bool is_chosen = check_thread_locals(job, unit, error) && choose(&self, error);
     fl_declarations_free(&self.declarations);
     return is_chosen;
 }

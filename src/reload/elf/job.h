@@ -75,7 +75,7 @@ bool fl_elf_need_library(fl_elf_job *job, const char *path, fl_error *error);
 const char *fl_elf_readable(fl_elf_job *job, fl_str name);
 
 /* placement.c */
-const fl_app_image *fl_elf_home_of(const fl_app *app, const fl_elf_unit *unit); /* NULL if new */
+const fl_app_image *fl_elf_home_of(fl_patch *patch, const fl_elf_unit *unit); /* NULL if new */
 bool fl_elf_choose_base(fl_elf_job *job, fl_error *error);
 
 /* locals.c: finds the live counterpart of each file-local symbol. */
@@ -91,6 +91,9 @@ bool fl_elf_decide_fates(fl_elf_job *job, fl_elf_unit *unit, fl_error *error);
 
 /* constants.c */
 bool fl_elf_bind_unchanged_constants(fl_elf_job *job, fl_elf_unit *unit, fl_error *error);
+
+/* initial_values.c */
+void fl_elf_list_unused_initial_values(fl_elf_job *job, const fl_elf_unit *unit);
 
 /* libraries.c: adds a unit or a library for each name that the app lacks, or lists them. */
 bool fl_elf_supply_missing(fl_elf_job *job, fl_error *error);

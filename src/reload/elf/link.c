@@ -15,6 +15,9 @@ static bool bind_units(fl_elf_job *job, fl_error *error) {
     bool is_bound = true;
     for (size_t i = 0; is_bound && i < job->units.count; i++) {
         is_bound = fl_elf_decide_fates(job, job->units.items[i], error);
+        if (is_bound) {
+            fl_elf_list_unused_initial_values(job, job->units.items[i]);
+        }
     }
     is_bound = is_bound && fl_elf_supply_missing(job, error) && fl_elf_choose_base(job, error);
     for (size_t i = 0; is_bound && i < job->units.count; i++) {
@@ -66,7 +69,7 @@ static bool find_homes(fl_patch *patch, const fl_elf_options *options, const fl_
         fl_elf_job job = {.patch = patch, .app = app, .options = options};
         const fl_elf_unit *unit = add_source(&job, &patch->units.items[i], error);
         is_read = unit != NULL;
-        homes[i] = unit ? fl_elf_home_of(app, unit) : NULL;
+        homes[i] = unit ? fl_elf_home_of(patch, unit) : NULL;
         if (unit && !homes[i] && unit->source->built_object && unit->definitions.count) {
             fl_patch_remark(patch,
                             "warning: no image of the app has symbols of %s, so only code that is "

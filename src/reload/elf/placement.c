@@ -19,6 +19,9 @@ static bool lists_file(const fl_app_image *image, fl_str source) {
 
 /* A name that only this file can have defined counts for more than the file's own name. */
 static size_t evidence(const fl_elf_unit *unit, const fl_app_image *image) {
+    if (!image->has_symbol_table) {
+        return 0;
+    }
     size_t count = lists_file(image, unit->file_name);
     bool is_listed = count != 0;
     for (size_t i = 1; i < unit->name_count; i++) {
@@ -32,18 +35,49 @@ static size_t evidence(const fl_elf_unit *unit, const fl_app_image *image) {
     return count;
 }
 
-const fl_app_image *fl_elf_home_of(const fl_app *app, const fl_elf_unit *unit) {
+static bool was_built_from(const fl_app_image *image, const fl_elf_unit *unit) {
+    fl_declarations declarations = {0};
+    bool is_found = fl_declarations_of_image(&declarations, image, unit->source->source, NULL) &&
+                    declarations.is_found;
+    fl_declarations_free(&declarations);
+    return is_found;
+}
+
+/* Images may each have a hidden name of their own, even from files of one name. DWARF has the whole
+ * path. The likeliest image stays the home if it was built from the source, or if none was. */
+static const fl_app_image *settle_by_path(fl_patch *patch, const fl_elf_unit *unit,
+                                          const fl_app_image *likeliest) {
+    const fl_app_image *home = was_built_from(likeliest, unit) ? likeliest : NULL;
+    for (size_t i = 0; i < patch->app->images.count; i++) {
+        const fl_app_image *image = patch->app->images.items[i];
+        if (image == likeliest || fl_app_is_patch(image) || !evidence(unit, image) ||
+            !was_built_from(image, unit)) {
+            continue;
+        }
+        if (home) {
+            fl_patch_remark(patch, "did not reload the second copy of %s, in %s", unit->label,
+                            image->path);
+        } else {
+            home = image;
+        }
+    }
+    return home ? home : likeliest;
+}
+
+const fl_app_image *fl_elf_home_of(fl_patch *patch, const fl_elf_unit *unit) {
     const fl_app_image *home = NULL;
     size_t most = 0;
-    for (size_t i = 0; i < app->images.count; i++) {
-        const fl_app_image *image = app->images.items[i];
-        size_t count = image->has_symbol_table ? evidence(unit, image) : 0;
+    bool has_rival = false;
+    for (size_t i = 0; i < patch->app->images.count; i++) {
+        const fl_app_image *image = patch->app->images.items[i];
+        size_t count = evidence(unit, image);
+        has_rival |= count && home && home != image->home;
         if (count > most) {
             most = count;
             home = image->home;
         }
     }
-    return home;
+    return has_rival ? settle_by_path(patch, unit, home) : home;
 }
 
 static uint64_t most_memory_of(const fl_elf_unit *unit) {
