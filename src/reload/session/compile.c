@@ -5,6 +5,7 @@
 #include "reload/commands/rewrite.h"
 #include "reload/objc/interface.h"
 #include "reload/session/stages.h"
+#include "reload/swift/modules.h"
 #include "reload/tool.h"
 
 #include <poll.h>
@@ -127,6 +128,14 @@ bool fl_session_compile(fl_session *session, const fl_build_commands *batch, fl_
     for (size_t i = 0; i < all.count; i++) {
         all.jobs[i].command = batch->items[i];
         if (!add_unit(&session->target, patch, &all.jobs[i], error)) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < all.count; i++) {
+        compile_job *job = &all.jobs[i];
+        if (job->command->kind == FL_SOURCE_SWIFT &&
+            !fl_swift_import_reloaded(patch, &session->target.newest_objects, job->command,
+                                      &job->arguments, error)) {
             return false;
         }
     }
