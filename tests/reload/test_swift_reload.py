@@ -8,6 +8,8 @@ from support.reload import Project, run_reloading
 from support.tools import run_tool, tool
 
 ANIMALS = "Sources/Zoo/Animals.swift"
+MAIN = "Sources/Zoo/main.swift"
+SHOP = "Sources/Shop/Shop.swift"
 TESTS = "Sources/Zoo/ParrotTests.swift"
 
 
@@ -47,7 +49,8 @@ def test_every_dispatch_reaches_the_new_code_and_state_and_identity_hold(start):
         assert app.ask("state") == "1 2 5"
         assert app.ask("generic") == "cage 1 of String"
         for n in (2, 3, 4):
-            app.save(ANIMALS, renumbered(app, n - 1, n))
+            said = app.save(ANIMALS, renumbered(app, n - 1, n))
+            assert said.startswith("faultline: reloaded"), "it has nothing to list"
             assert app.ask("static") == f"welcome {n}"
             assert app.ask("vtable") == f"bark {n}, noise {n}"
             assert app.ask("witness") == f"bark {n}, noise {n}; hello {n}"
@@ -71,10 +74,11 @@ extension Int: Speaker {
 func newcomer() -> Any { Lion() }
 """
 
-# It keeps many values across a suspension, so its frame is far larger than the app's.
+# It keeps many values across a call, so its frame is far larger than the app's. If the caller
+# allocated the old size, the callee's frame would lie on top of those values.
 HUNGRY_FEED = (
     "".join(f'let a{i} = String(repeating: "x", count: {i + 2})\n' for i in range(80))
-    + "await Task.yield()\n"
+    + "func nap() async { await Task.yield() }\nawait nap()\n"
     + f"let portions = [{', '.join(f'a{i}' for i in range(80))}].joined().count; return "
 )
 
@@ -114,7 +118,36 @@ def test_new_types_constants_closures_and_async_functions(start):
         assert "Lion changed: stored property mane was added" in said
 
 
+def test_what_keeps_its_old_code_or_value_is_listed(start):
+    with start() as app:
+        changes = (
+            ('"left" }\n    signs.append { "right"', '"new" }\n    signs.append { "left"'),
+            ("swept", "mopped"),
+            ("be kind", "be quiet"),
+            ('["first"]', '["early"]'),
+            ("price(for age: Int)", "price(for age: Double)"),
+        )
+        said = app.save(ANIMALS, edited(app, *changes))
+        assert app.ask("signs") == "left right"
+        assert "closure #1 in makeSigns() has changed places" in said
+        assert "closure #1 in makeChore() is async" in said
+        assert "motto keeps its old value" in said
+        assert "visitors" not in said
+        assert "price(for:) is gone or has another signature" in said
+
+
+def test_a_module_sees_what_was_reloaded_in_another(start):
+    with start() as app:
+        shop = edited(app, ("= 1", "= 2"), name=SHOP) + 'public func wrap() -> String { "!" }'
+        app.save(SHOP, shop)
+        said = app.edit(MAIN, "sell()", "sell() + wrap()")
+        assert app.ask("shop") == "sold 2!"
+        assert "top-level" not in said
+        assert "top-level code does not run again" in app.edit(MAIN, '"lion"', '"tiger"')
+
+
 UNSAFE_CHANGES = [
+    ("open()\n    func close", "close()\n    func open", "Gate changed: a requirement has moved"),
     ("rounds = 0", "rounds = 0, keys = 1", "Keeper changed: stored property keys was added"),
     ("var words = 2\n", "", "Parrot changed: stored property words was removed"),
     ("var price = 5", "var price = 5.5", "stored property price was Int, and is now Double"),
@@ -144,7 +177,7 @@ def test_unsafe_changes_are_refused_by_name(start):
         app.save(ANIMALS, safe)
         assert app.ask("static") == "welcome 2"
 
-        said = app.edit("Sources/Zoo/main.swift", "let cage", "var n = 1; let cage", reloads=False)
+        said = app.edit(MAIN, "let cage", "var n = 1; let cage", reloads=False)
         assert "a new variable of main.swift" in said
 
 

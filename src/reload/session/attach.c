@@ -1,4 +1,5 @@
 #include "reload/session/attach.h"
+#include "reload/swift/copies.h"
 
 #include "base/path.h"
 #include "reload/usb.h"
@@ -105,6 +106,8 @@ static bool follow(fl_session *session, const fl_process *process, bool was_stop
     const fl_app *app = &session->target.app;
     if (is_new && app->images.count) {
         fl_backlog_restart(&session->backlog, app->images.items[0]->path, was_stopgap);
+        fl_swift_copy_built_sources(session->build, app->images.items[0]->path,
+                                    session->options->work_folder);
     }
     return true;
 }

@@ -3,11 +3,13 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "reload/swift/closures.h"
+#include "reload/swift/frames.h"
+#include "reload/swift/leftovers.h"
+#include "reload/swift/protocols.h"
 #include "reload/swift/symbols.h"
 #include "reload/swift/types.h"
 #include "reload/swift/variables.h"
 #include "reload/swift/xctest.h"
-#include "wire/reload_plan.h"
 
 const char *const fl_swift_compile_flags[] = {"-function-sections", NULL};
 
@@ -62,38 +64,26 @@ bool fl_swift_find_start_file(fl_patch *patch, const char **path, fl_error *erro
     return fl_fail(error, "the toolchain of %s has no swiftrt.o", compiler);
 }
 
-/* The caller of an async function allocates its frame, by the size in a record: a relative pointer
- * to the function, then the size. The app's record stays in use, so it must suit every version. */
-static bool make_room_in_frame(fl_swift_review *review, const fl_app_symbol *record) {
-    const fl_app_symbol *live = fl_swift_live(review, record->name);
-    if (!live) {
-        return true;
+static bool review_edit(fl_swift_review *review, const char *source, fl_error *error) {
+    fl_swift_edit edit;
+    bool ok = fl_swift_edit_open(&edit, review, source, error) &&
+              fl_swift_check_protocols(review, &edit, error) &&
+              (!review->patch->may_write_code || fl_swift_redirect_closures(review, &edit) ||
+               fl_fail_memory(error));
+    if (ok) {
+        fl_swift_list_leftovers(review, &edit);
     }
-    uint64_t needed = fl_swift_u32(review, fl_swift_after(fl_swift_place_of(record), 4));
-    const fl_app *app = review->patch->app;
-    for (size_t i = 0; i < app->images.count; i++) {
-        const fl_app_symbol *version = fl_app_image_next(app->images.items[i], record->name, NULL);
-        if (version &&
-            fl_swift_u32(review, fl_swift_after(fl_swift_place_of(version), 4)) >= needed) {
-            return true;
-        }
-    }
-    uint64_t contents = needed << 32 | fl_swift_u32(review, fl_swift_place_of(live));
-    return fl_vec_push(
-        &review->patch->plan->replacements,
-        (fl_plan_pointer){fl_in_app(live->address), fl_in_app(contents), FL_SLOT_POINTER});
+    fl_swift_edit_close(&edit);
+    return ok;
 }
 
-static bool make_room_in_frames(fl_swift_review *review, fl_error *error) {
-    for (size_t i = 0; i < review->linked->symbols.count; i++) {
-        const fl_app_symbol *symbol = &review->linked->symbols.items[i];
-        if (fl_str_ends(symbol->name, "Tu") &&
-            fl_swift_role_of(symbol->name, false) == FL_SWIFT_SHARED &&
-            !make_room_in_frame(review, symbol)) {
-            return fl_fail_memory(error);
-        }
+static bool review_edits(fl_swift_review *review, fl_error *error) {
+    bool ok = true;
+    for (size_t i = 0; i < review->patch->units.count && ok; i++) {
+        const fl_patch_unit *unit = &review->patch->units.items[i];
+        ok = unit->kind != FL_UNIT_SWIFT || review_edit(review, unit->source, error);
     }
-    return true;
+    return ok;
 }
 
 bool fl_swift_finish(fl_patch *patch, fl_error *error) {
@@ -102,8 +92,8 @@ bool fl_swift_finish(fl_patch *patch, fl_error *error) {
     }
     fl_swift_review review;
     bool ok = fl_swift_review_open(&review, patch, error) && fl_swift_check_types(&review, error) &&
-              fl_swift_check_variables(&review, error) && make_room_in_frames(&review, error) &&
-              (!patch->may_write_code || fl_swift_redirect_closures(&review, error)) &&
+              fl_swift_check_variables(&review, error) && review_edits(&review, error) &&
+              fl_swift_enlarge_frames(&review, error) &&
               ((fl_swift_plan_tests(&review) && !review.is_out_of_memory) || fl_fail_memory(error));
     fl_swift_review_close(&review);
     return ok;
