@@ -1,4 +1,5 @@
 /* Rewriting an object so that its relocations lead to the running app. */
+#include "base/path.h"
 #include "reload/elf/job.h"
 
 /* A function is always known by its first address, so pointers to it compare equal and a later
@@ -15,12 +16,18 @@ static fl_str own_name(fl_elf_job *job, const fl_elf_unit *unit, uint64_t anchor
                            FL_STR_ARG(unit->names[index].name));
 }
 
-/* Swift's libraries have no symbol versions, and a program's own are in the loader's global scope.
- * They are also so large that reading them would be most of the link. */
-static bool is_found_unaided(const fl_elf_job *job, fl_str name) {
-    return job->home == job->app->images.items[0] &&
-           (fl_str_starts(name, "$s") || fl_str_starts(name, "swift_") ||
-            fl_str_starts(name, "_swift"));
+/* Reading the C++ or Swift libraries would be most of the link. It is needless for a name that has
+ * only one version, as all of Swift's have, in a library of the loader's global scope. */
+static bool is_found_unaided(const fl_elf_job *job, const fl_app_symbol *live) {
+    const fl_app_image *program = job->app->images.items[0];
+    fl_str name = live->name;
+    if (!fl_app_image_next(live->image, name, fl_app_image_next(live->image, name, NULL)) &&
+        fl_elf_is_linked_against(program->contents,
+                                 fl_path_basename(fl_str_of(live->image->path)))) {
+        return true;
+    }
+    return job->home == program && (fl_str_starts(name, "$s") || fl_str_starts(name, "swift_") ||
+                                    fl_str_starts(name, "_swift"));
 }
 
 static bool add_stand_in(fl_elf_job *job, fl_elf_unit *unit, size_t index, uint64_t anchor,
@@ -40,7 +47,7 @@ static bool add_stand_in(fl_elf_job *job, fl_elf_unit *unit, size_t index, uint6
         symbol.visibility = STV_HIDDEN;
         symbol.section = unit->anchor;
         symbol.value = live->address - anchor;
-    } else if (live->image != job->app->images.items[0] && !is_found_unaided(job, name) &&
+    } else if (live->image != job->app->images.items[0] && !is_found_unaided(job, live) &&
                !fl_elf_need_library(job, live->image->path, error)) {
         return false; /* Linking against it selects the symbol's current version. */
     }

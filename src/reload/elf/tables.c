@@ -71,3 +71,20 @@ fl_app_kind fl_elf_kind_of(const fl_elf_tables *tables, const fl_elf_symbol *def
                ? FL_APP_VARIABLE
                : FL_APP_CONSTANT;
 }
+
+bool fl_elf_is_linked_against(fl_bytes image, fl_str library) {
+    enum { DT_NEEDED = 1 };
+    fl_elf_tables tables = {0};
+    size_t table =
+        fl_elf_tables_read(&tables, image, NULL) ? fl_elf_find_section(&tables, SHT_DYNAMIC) : 0;
+    bool is_named = false;
+    fl_cursor cursor = fl_cursor_of(fl_elf_section_bytes(&tables, table));
+    while (table && !is_named && fl_cursor_left(&cursor)) {
+        fl_bytes names = fl_elf_section_bytes(&tables, tables.sections.items[table].link);
+        uint64_t tag = fl_read_u64(&cursor);
+        uint64_t value = fl_read_u64(&cursor);
+        is_named = tag == DT_NEEDED && fl_str_eq(fl_bytes_string_at(names, value), library);
+    }
+    fl_vec_free(&tables.sections);
+    return is_named;
+}

@@ -10,6 +10,7 @@ enum {
     SHT_PROGBITS = 1,
     SHT_SYMTAB = 2,
     SHT_RELA = 4,
+    SHT_DYNAMIC = 6,
     SHT_NOBITS = 8,
     SHT_DYNSYM = 11,
     SHT_INIT_ARRAY = 14,
@@ -80,6 +81,9 @@ fl_bytes fl_elf_section_bytes(const fl_elf_tables *tables, size_t section);
 fl_str fl_elf_section_name(const fl_elf_tables *tables, size_t section);
 /* The first section of this type, or 0. */
 size_t fl_elf_find_section(const fl_elf_tables *tables, uint32_t type);
+
+/* Whether the image names `library` among those that are loaded with it. */
+bool fl_elf_is_linked_against(fl_bytes image, fl_str library);
 
 /* Whether the symbol names a function or a variable in a section that is loaded. */
 bool fl_elf_is_definition(const fl_elf_tables *tables, const fl_elf_symbol *symbol);
