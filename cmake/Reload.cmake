@@ -6,7 +6,8 @@ set_target_properties(faultline_reload_support PROPERTIES EXPORT_COMPILE_COMMAND
 
 add_library(faultline_reload SHARED)
 target_link_libraries(faultline_reload PRIVATE faultline_reload_objects faultline_reload_support)
-set_target_properties(faultline_reload PROPERTIES OUTPUT_NAME faultline-reload)
+set_target_properties(faultline_reload PROPERTIES
+  OUTPUT_NAME faultline-reload VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 faultline_link_sdk_library(faultline_reload reload-exports.map)
 
 if(FAULTLINE_SANITIZE)

@@ -229,6 +229,31 @@ def test_the_installed_command_finds_the_injected_library(prefix: Path):
 
 
 @elf_only
+@pytest.mark.parametrize("is_shared", [True, False])
+def test_an_app_links_the_reload_agent(libdir: Path, tmp_path: Path, is_shared: bool):
+    source, app = tmp_path / "app.c", tmp_path / "app"
+    source.write_text(
+        "#include <faultline/reload.h>\nint main(void) { return !faultline_reload_start(0, 0); }\n"
+    )
+    flags = [*pkg_config(libdir, "--cflags", "--libs", "faultline-reload"), f"-Wl,-rpath,{libdir}"]
+    if not is_shared:
+        flags[flags.index("-lfaultline-reload")] = str(libdir / "libfaultline-reload.a")
+    run_tool(tool("cc"), source, *flags, "-o", app)
+    assert (b"libfaultline-reload.so.0\0" in app.read_bytes()) == is_shared
+    run_tool("env", f"FAULTLINE_RELOAD_FOLDER={tmp_path / 'pairing'}", app)
+    assert list(tmp_path.glob("pairing/*.app"))
+
+
+@elf_only
+def test_the_installed_command_finds_the_reload_agent(prefix: Path, tmp_path: Path):
+    entry = f'[{{"directory": "{tmp_path}", "command": "cc -c a.c"}}]'
+    (tmp_path / "compile_commands.json").write_text(entry)
+    script = 'ls "$FAULTLINE_RELOAD_FOLDER"/$$.app'
+    faultline = Faultline(prefix / "bin/faultline", tmp_path)
+    assert ".app" in faultline("run", "--reload", "-p", tmp_path, "sh", "-c", script).stdout
+
+
+@elf_only
 def test_the_libraries_export_exactly_the_api(prefix: Path, libdir: Path):
     header = (prefix / "include/faultline/faultline.h").read_text()
     declared = set(re.findall(r"^FAULTLINE_API [^(]*?(\w+)\(", header, re.MULTILINE))

@@ -1,6 +1,5 @@
 #include "cli/command.h"
 #include "cli/reload_session.h"
-#include "io/folder.h"
 #include "wire/reload_pairing.h"
 
 #include <fcntl.h>
@@ -107,12 +106,10 @@ static int run(int argc, char **argv) {
         return status;
     }
     fl_error error;
-    char *folder = stop_on_signals(&error) ? fl_make_patch_folder(keep, &error) : NULL;
+    char *folder = keep ? fl_make_patch_folder(keep, &error) : NULL;
     options.work_folder = folder;
-    bool ok = folder && reload_until_stopped(&options, &error);
-    if (folder && !keep) {
-        fl_remove_tree(folder);
-    }
+    bool ok =
+        (folder || !keep) && stop_on_signals(&error) && reload_until_stopped(&options, &error);
     free(folder);
     return ok ? FL_EXIT_DONE : fl_bad_input(&error);
 }

@@ -121,7 +121,7 @@ static bool prepare_printing(run_state *s, fl_error *error) {
 
 static bool inject(run_state *s, const char *library, const char *sdk_folder, fl_error *error) {
     const fl_session_options *reload = &s->reloader.options;
-    fl_warn_if_not_injectable(s->program[0], library);
+    fl_warn_if_not_injectable(s->program[0], library, s->reloads);
     return fl_preload(library, s->scratch, error) &&
            fl_set_variable(FL_INJECTED_FOLDER_VARIABLE, sdk_folder, error) &&
            (!s->is_guarded || fl_set_variable(FL_INJECTED_GUARD_VARIABLE, "1", error)) &&
@@ -157,7 +157,8 @@ static bool prepare(run_state *s, fl_error *error) {
             fl_simulator_find_app(s->simulator, s->program[0], &s->arena, error);
     }
     if (!s->reloader.options.app ||
-        (s->reloads && !fl_reloader_start(&s->reloader, s->scratch, &s->arena, error))) {
+        (s->reloads &&
+         !fl_reloader_start(&s->reloader, s->scratch, s->keep_folder, &s->arena, error))) {
         return false;
     }
 
@@ -237,6 +238,6 @@ const fl_command fl_run_command = {
             "  --no-code-writes     reload only by replacing pointers, as some devices must\n"
             "  --rerun-tests        run the XCTest cases of each reloaded file\n"
             "  --simulator UDID     PROGRAM is the bundle id of an app in this iOS simulator\n"
-            "  --keep DIR           save each record there, for `faultline symbolicate`\n"
+            "  --keep DIR           save records and patches there, for `faultline symbolicate`\n"
             "  --dsn URL            also send each record to this Sentry project\n",
     .run = run};

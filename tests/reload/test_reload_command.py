@@ -29,6 +29,10 @@ def launch(faultline, shop: Project) -> Process:
     return Process([shop.build_folder / "app"], faultline.env, shop.folder)
 
 
+def launches(faultline) -> Path:
+    return Path(faultline.env["HOME"], ".faultline/reload/launches")
+
+
 def test_it_follows_the_app_through_a_relaunch(faultline, shop):
     with Reloading(faultline, shop, "reload", "-p", "build") as command:
         with launch(faultline, shop) as app:
@@ -44,16 +48,67 @@ def test_it_follows_the_app_through_a_relaunch(faultline, shop):
     assert command.process.returncode == 0
 
 
-def test_an_app_with_unknown_patches_is_left_alone(faultline, shop):
+def test_a_restarted_command_takes_over_the_patches(faultline, shop):
+    counting = """#include "new/step.h"
+static struct { int count; } sales;
+int price(void) { return sales.count += STEP; }
+"""
+    shop.write("new/step.h", "#define STEP 1\n")
+    with launch(faultline, shop) as app:
+        with Reloading(faultline, shop, "reload", "build/app") as command:
+            command.wait_until_ready()
+            command.save("price.c", counting)
+            assert app.ask() == "1 1 2"
+            command.process.kill()
+        with Reloading(faultline, shop, "reload", "build/app") as command:
+            command.wait_until_ready()
+            command.edit("new/step.h", "1", "100")
+            assert app.ask() == "2 101 2"
+            assert "count" in command.edit("price.c", "int count", "long count", reloads=False)
+            assert len(list(launches(faultline).glob("*/*/*.so"))) == 2
+            app.input.close()
+            app.process.wait()
+    assert not list(launches(faultline).iterdir())
+
+
+def test_an_app_whose_patches_are_lost_is_left_alone(faultline, shop):
     kept = shop.build_folder / "kept"
     with launch(faultline, shop) as app:
         with Reloading(faultline, shop, "reload", "--keep", kept, "build/app") as command:
             command.wait_until_ready()
             command.edit("price.c", "10", "11")
+        (journal,) = launches(faultline).glob("*/journal")
+        journal.write_bytes(journal.read_bytes()[:-9])
         with Reloading(faultline, shop, "reload", "build/app") as command:
-            assert "relaunch it" in command.messages.until("cannot reload yet")
+            command.messages.until("relaunch it: their list is damaged")
+        journal.unlink()
+        with Reloading(faultline, shop, "reload", "build/app") as command:
+            command.messages.until("relaunch it: 0 of its 1 patches are known")
         assert app.ask() == "1 11 2"
     assert [path.name for path in kept.rglob("*.so")] == ["patch-1.so"]
+
+
+def test_a_broken_connection_is_made_again(faultline, shop):
+    # As when iOS takes the sockets of a suspended app.
+    hanging_up = """#include <sys/socket.h>
+int price(void) {
+    static int sales;
+    for (int descriptor = 3; !sales && descriptor < 64; descriptor++) {
+        shutdown(descriptor, SHUT_RDWR);
+    }
+    return sales += 1;
+}
+"""
+    with (
+        launch(faultline, shop) as app,
+        Reloading(faultline, shop, "reload", "build/app") as command,
+    ):
+        command.wait_until_ready()
+        command.save("price.c", hanging_up)
+        assert app.ask() == "1 1 2"
+        command.wait_until_ready()
+        command.edit("price.c", "+= 1", "+= 100")
+        assert app.ask() == "2 101 2"
 
 
 @pytest.mark.parametrize("arguments", [("--port", "0"), ("--port", "65536"), ("one", "two")])

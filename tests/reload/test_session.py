@@ -1,5 +1,6 @@
 """The loop from a save to new code, and the commands around it."""
 
+import os
 import re
 import shutil
 import signal
@@ -77,11 +78,25 @@ def test_the_last_of_quick_saves_runs(app):
     assert app.ask().split()[1:] == ["130", "3"]
 
 
-def test_a_crash_in_reloaded_code_names_the_new_line(app):
-    app.save("price.c", "\n" * 40 + "int price(void) { return *(volatile int *)0; }\n")
-    app.tell("")
-    assert re.search(r"price \+ \d+ \(price\.c:41\)", app.messages.until(r"main \+ \d+ \(main\.c"))
-    assert app.process.wait() == -signal.SIGSEGV
+def test_a_crash_in_reloaded_code_names_the_new_line_then_and_later(faultline, shop):
+    program, kept = shop.build_folder / "app", shop.folder.parent / "kept"
+    with run_reloading(faultline, shop, program, options=("--keep", kept)) as app:
+        app.save("price.c", "\n" * 40 + "int price(void) { return *(volatile int *)0; }\n")
+        app.tell("")
+        said = app.messages.until(r"main \+ \d+ \(main\.c")
+        assert re.search(r"price \+ \d+ \(price\.c:41\)", said)
+        assert app.process.wait() == -signal.SIGSEGV
+    assert "(price.c:41)" in faultline("symbolicate", "-s", program, "-s", kept, kept).stdout
+
+
+def test_a_compile_that_is_overtaken_is_stopped(app, tmp_path):
+    os.mkfifo(endless := tmp_path / "endless.h")
+    app.project.write("price.c", f'#include "{endless}"\n')
+    with endless.open("wb", buffering=0) as header:  # returns once the compiler reads it
+        app.save("price.c", "int price(void) { return 12; }\n")
+        assert app.ask() == "1 12 2"
+        with pytest.raises(BrokenPipeError):
+            header.write(b"\n")
 
 
 def test_the_run_ends_as_the_program_did_and_leaves_nothing(faultline, shop, tmp_path):
@@ -99,6 +114,11 @@ def test_no_program_runs_without_a_build(faultline, tmp_path):
     result = faultline("run", "--reload", "-p", tmp_path, "--", "echo", "ran", status=1)
     assert str(tmp_path) in result.stderr
     assert not result.stdout
+
+
+def test_a_static_program_is_said_not_to_reload(faultline, shop):
+    program = shop.link(gnu_tool("gcc"), "-static", *shop.build_folder.glob("*.o"))
+    assert "no save will be reloaded" in faultline("run", "--reload", program).stderr
 
 
 def test_the_build_option_needs_reload(faultline):

@@ -32,7 +32,7 @@ static bool changes_identity(const char *program) {
             (status.st_mode & S_ISGID && status.st_gid != getgid()));
 }
 
-void fl_warn_if_not_injectable(const char *name, const char *library) {
+void fl_warn_if_not_injectable(const char *name, const char *library, bool reloads) {
     fl_buffer path = {0};
     const char *program = find_program(&path, name);
     const char *obstacle =
@@ -40,6 +40,9 @@ void fl_warn_if_not_injectable(const char *name, const char *library) {
     if (obstacle) {
         fl_complain("warning: crashes of %s cannot be caught, because %s: link it with the SDK",
                     name, obstacle);
+    }
+    if (obstacle && reloads) {
+        fl_complain("warning: for the same reason, no save will be reloaded into it");
     }
     fl_buffer_free(&path);
 }

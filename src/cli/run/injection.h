@@ -18,4 +18,4 @@ bool fl_inject_agent(const char *scratch, const char *pairing_folder, bool never
 bool fl_set_variable(const char *name, const char *value, fl_error *error);
 
 /* `name` is sought on the PATH. */
-void fl_warn_if_not_injectable(const char *name, const char *library);
+void fl_warn_if_not_injectable(const char *name, const char *library, bool reloads);

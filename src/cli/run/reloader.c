@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "cli/command.h"
-#include "store/layout.h"
+#include "cli/reload_session.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -66,16 +66,21 @@ static bool spawn(fl_reloader *reloader, fl_error *error) {
     return true;
 }
 
-bool fl_reloader_start(fl_reloader *reloader, const char *scratch, fl_arena *arena,
-                       fl_error *error) {
+bool fl_reloader_start(fl_reloader *reloader, const char *scratch, const char *keep_folder,
+                       fl_arena *arena, fl_error *error) {
     fl_session_options *options = &reloader->options;
-    options->work_folder = fl_arena_printf(arena, "%s/patches", scratch).ptr;
+    char *patches = fl_make_patch_folder(keep_folder ? keep_folder : scratch, error);
+    if (!patches) {
+        return false;
+    }
+    options->work_folder = fl_arena_str(arena, fl_str_of(patches)).ptr;
+    free(patches);
     options->pairing_folder = fl_arena_printf(arena, "%s/pairing", scratch).ptr;
     options->owns_pairing_folder = true;
     if (!options->work_folder || !options->pairing_folder) {
         return fl_fail_memory(error);
     }
-    if (!fl_make_folders(options->work_folder, error) || !spawn(reloader, error)) {
+    if (!spawn(reloader, error)) {
         return false;
     }
     if (recv(reloader->lifeline, error, sizeof *error, MSG_WAITALL) != (ssize_t)sizeof *error) {

@@ -14,7 +14,7 @@ typedef struct {
 } fl_reloader;
 
 /* Returns once the sources are watched. Call it before the environment changes. */
-bool fl_reloader_start(fl_reloader *reloader, const char *scratch, fl_arena *arena,
-                       fl_error *error);
+bool fl_reloader_start(fl_reloader *reloader, const char *scratch, const char *keep_folder,
+                       fl_arena *arena, fl_error *error);
 
 void fl_reloader_stop(fl_reloader *reloader);

@@ -1,7 +1,8 @@
 #include "reload/session/attach.h"
-#include "reload/swift/copies.h"
 
 #include "base/path.h"
+#include "reload/session/journal.h"
+#include "reload/swift/copies.h"
 #include "reload/usb.h"
 
 static const char loopback[] = "127.0.0.1";
@@ -91,23 +92,31 @@ static fl_str program_of(const fl_process *process) {
 /* Patches die with their launch: replaying them could make an app crash at every start. */
 static bool follow(fl_session *session, const fl_process *process, bool was_stopgap,
                    fl_error *error) {
-    bool is_new = process->launch != session->target.launch;
-    if (is_new) {
-        if (process->reload_count) {
-            return fl_fail(error, "%.*s holds the patches of an earlier command: relaunch it",
-                           FL_STR_ARG(program_of(process)));
-        }
-        fl_target_free(&session->target);
-    }
-    if (!fl_target_follow(&session->target, process, session->options->app, error)) {
-        fl_target_free(&session->target);
+    fl_target *target = &session->target;
+    if (process->launch == session->lost_launch) {
         return false;
     }
-    const fl_app *app = &session->target.app;
+    bool is_new = process->launch != target->launch;
+    /* Another command may have served the app while this one was cut off. */
+    bool is_unknown = is_new || process->reload_count != target->reload_count;
+    if (is_unknown) {
+        fl_target_free(target);
+        fl_journal_sweep(session);
+    }
+    if (!fl_target_follow(target, process, session->options->app, error)) {
+        fl_target_free(target);
+        return false;
+    }
+    if (is_unknown && !fl_journal_open(session, process, error)) {
+        session->lost_launch = process->launch;
+        fl_target_free(target);
+        return false;
+    }
+    const fl_app *app = &target->app;
     if (is_new && app->images.count) {
         fl_backlog_restart(&session->backlog, app->images.items[0]->path, was_stopgap);
         fl_swift_copy_built_sources(session->build, app->images.items[0]->path,
-                                    session->options->work_folder);
+                                    fl_session_work_folder(session));
     }
     return true;
 }

@@ -6,6 +6,7 @@
 #include "reload/session/attach.h"
 #include "reload/session/compile.h"
 #include "reload/session/draft.h"
+#include "reload/session/journal.h"
 #include "reload/session/stages.h"
 
 #include <inttypes.h>
@@ -92,8 +93,11 @@ static outcome carry_out(fl_session *session, const fl_build_commands *batch, fl
     }
     fl_put_str(&patch->remarks, applied.remarks);
     patch->slide = applied.slide;
+    session->target.reload_count++;
     if (!fl_stages_commit(&session->target, patch, error)) {
         fl_patch_remark(patch, "relaunch before the next save: %s", error->message);
+    } else if (!fl_journal_add(session, patch, error)) {
+        fl_patch_remark(patch, "warning: no later command can take this over: %s", error->message);
     }
     return APPLIED;
 }

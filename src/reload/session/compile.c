@@ -4,11 +4,11 @@
 #include "io/parallel.h"
 #include "reload/commands/rewrite.h"
 #include "reload/objc/interface.h"
+#include "reload/session/lookout.h"
 #include "reload/session/stages.h"
 #include "reload/swift/modules.h"
 #include "reload/tool.h"
 
-#include <poll.h>
 #include <stdatomic.h>
 
 typedef struct {
@@ -23,6 +23,7 @@ typedef struct {
     fl_session *session;
     compile_job *jobs;
     size_t count;
+    fl_lookout lookout;
     atomic_bool has_failure;
 } compile_jobs;
 
@@ -39,6 +40,10 @@ static fl_unit_kind unit_kind_of(fl_source_kind kind) {
     default:
         return FL_UNIT_C;
     }
+}
+
+static const char *dependency_file_of(fl_arena *arena, const char *object) {
+    return object ? fl_arena_printf(arena, "%s.d", object).ptr : NULL;
 }
 
 /* A storyboard or xib is no unit: it is compiled into the patch's folder, and sent as files. */
@@ -61,10 +66,9 @@ static bool add_unit(const fl_target *target, fl_patch *patch, compile_job *job,
                           .previous_object = fl_target_newest_object(target, command->source),
                           .folder = command->directory,
                           .arguments = command->arguments.items};
-    job->outputs = (fl_rewrite){
-        .object = unit.object,
-        .dependency_file = fl_arena_printf(&patch->arena, "%s/%zu.d", patch->folder, index).ptr,
-        .extra = fl_compile_flags(target, unit.kind)};
+    job->outputs = (fl_rewrite){.object = unit.object,
+                                .dependency_file = dependency_file_of(&patch->arena, unit.object),
+                                .extra = fl_compile_flags(target, unit.kind)};
     if (!unit.object || !job->outputs.dependency_file || !fl_vec_push(&patch->units, unit)) {
         return fl_fail_memory(error);
     }
@@ -72,11 +76,8 @@ static bool add_unit(const fl_target *target, fl_patch *patch, compile_job *job,
 }
 
 static void compile(compile_jobs *all, compile_job *job) {
-    struct pollfd stop = {.fd = all->session->stop, .events = POLLIN};
-    bool ok = poll(&stop, 1, 0) > 0 ? fl_fail(&job->error, "the command is ending")
-                                    : fl_tool_run(job->arguments.items, job->command->directory,
-                                                  &job->diagnostics, &job->error);
-    if (!ok) {
+    if (!fl_tool_run_until(all->lookout.cancel, job->arguments.items, job->command->directory,
+                           &job->diagnostics, &job->error)) {
         all->has_failure = true;
     }
 }
@@ -139,14 +140,28 @@ bool fl_session_compile(fl_session *session, const fl_build_commands *batch, fl_
             return false;
         }
     }
+    if (!fl_lookout_start(&all.lookout, session, batch, error)) {
+        return false;
+    }
     fl_parallel_for(all.count + 1, fl_thread_count(0, all.count + 1), run_job, &all);
     bool has_interfaces = patch->units.count < all.count;
-    bool ok = gather(&all, patch, error) &&
+    bool ok = fl_lookout_stop(&all.lookout, error) && gather(&all, patch, error) &&
               (!has_interfaces || fl_objc_plan_interface(patch, patch->folder, error));
     for (size_t i = 0; i < all.count; i++) {
         fl_buffer_free(&all.jobs[i].diagnostics);
     }
     return ok;
+}
+
+void fl_session_recall_headers(fl_session *session, const char *source, const char *object) {
+    fl_arena arena = {0};
+    fl_error ignored;
+    const fl_build_command *command = fl_build_find(session->build, source, &ignored);
+    const char *dependency_file = dependency_file_of(&arena, object);
+    if (command && dependency_file) {
+        fl_build_note_dependencies(session->build, command, dependency_file, &ignored);
+    }
+    fl_arena_free(&arena);
 }
 
 void fl_session_warm_up(const fl_session *session) {

@@ -1,5 +1,6 @@
 #include "reload/session/draft.h"
 
+#include "base/file.h"
 #include "io/folder.h"
 #include "reload/session/stages.h"
 #include "store/layout.h"
@@ -7,11 +8,9 @@
 bool fl_draft_open(fl_session *session, fl_patch *patch, fl_error *error) {
     const fl_session_options *options = session->options;
     fl_connection *connection = session->connection;
-    unsigned number = ++session->patch_count;
     *patch = (fl_patch){.app = &session->target.app,
                         .build = session->build,
                         .connection = connection,
-                        .number = number,
                         .build_folder = fl_build_origin(session->build),
                         .may_write_code =
                             !options->forbids_code_writes &&
@@ -20,10 +19,15 @@ bool fl_draft_open(fl_session *session, fl_patch *patch, fl_error *error) {
     fl_arena *arena = &patch->arena;
     const char *suffix = session->target.format == FL_OBJECT_MACHO ? "dylib" : "so";
     patch->plan = fl_arena_zeroed(arena, 1, sizeof *patch->plan);
-    patch->folder = fl_arena_printf(arena, "%s/%u", options->work_folder, number).ptr;
+    const char *parent = fl_session_work_folder(session);
+    /* An earlier command may have left one, with a library that the app loaded and refused. */
+    do {
+        patch->number = ++session->patch_count;
+        patch->folder = fl_arena_printf(arena, "%s/%u", parent, patch->number).ptr;
+    } while (patch->folder && fl_is_folder(patch->folder));
     if (patch->folder) {
         patch->library =
-            fl_arena_printf(arena, "%s/patch-%u.%s", patch->folder, number, suffix).ptr;
+            fl_arena_printf(arena, "%s/patch-%u.%s", patch->folder, patch->number, suffix).ptr;
     }
     return patch->plan && patch->library ? fl_make_folders(patch->folder, error)
                                          : fl_fail_memory(error);

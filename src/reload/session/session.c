@@ -3,6 +3,7 @@
 #include "reload/session/attach.h"
 #include "reload/session/attempt.h"
 #include "reload/session/compile.h"
+#include "reload/session/journal.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -28,6 +29,7 @@ fl_session *fl_session_open(const fl_session_options *options, fl_error *error) 
 void fl_session_close(fl_session *session) {
     fl_session_detach(session);
     fl_target_free(&session->target);
+    fl_journal_sweep(session);
     if (session->watcher) {
         fl_watcher_destroy(session->watcher);
     }
@@ -44,19 +46,9 @@ static bool pair(fl_session *session, fl_error *error) {
            fl_secret_establish(fl_buffer_cstring(folder), &session->secret, error);
 }
 
-static bool watch_folders(fl_session *session, fl_error *error) {
-    fl_build_paths folders = {0};
-    bool ok = fl_build_folders(session->build, &folders, error);
-    for (size_t i = 0; ok && i < folders.count; i++) {
-        ok = fl_watcher_add(session->watcher, folders.items[i], error);
-    }
-    fl_vec_free(&folders);
-    return ok;
-}
-
 bool fl_session_watch(fl_session *session, fl_error *error) {
     session->watcher = fl_watcher_create(error);
-    return session->watcher && pair(session, error) && watch_folders(session, error);
+    return session->watcher && pair(session, error) && fl_session_watch_folders(session, error);
 }
 
 /* A reload may bring what an earlier one lacked, such as a function in a new file. */
@@ -76,7 +68,7 @@ static void reload_due(fl_session *session) {
     session->is_stopgap = false; /* it has the project's code, as an interpreter may */
     retry_held(session);
     /* The new code may include headers from another folder. */
-    if (!watch_folders(session, &error)) {
+    if (!fl_session_watch_folders(session, &error)) {
         fl_session_say(session, "warning: %s", error.message);
     }
 }

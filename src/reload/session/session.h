@@ -8,7 +8,7 @@ typedef struct fl_session fl_session;
 typedef struct {
     const char *build_path;     /* as for fl_build_open */
     const char *app;            /* its executable or bundle on this machine, or NULL */
-    const char *work_folder;    /* absolute; takes a folder for each patch */
+    const char *work_folder;    /* absolute, for the patches; NULL for the launch's own */
     const char *pairing_folder; /* NULL for the user's */
     bool owns_pairing_folder;   /* then all that listens there is the app or its children */
     /* With a host, or over USB, the app is sought at `port` and not in the pairing folder. */

@@ -33,3 +33,13 @@ static void take_save(void *context, const char *path) {
 bool fl_session_take_saves(fl_session *session, fl_error *error) {
     return fl_watcher_take(session->watcher, take_save, session, error);
 }
+
+bool fl_session_watch_folders(fl_session *session, fl_error *error) {
+    fl_build_paths folders = {0};
+    bool ok = fl_build_folders(session->build, &folders, error);
+    for (size_t i = 0; ok && i < folders.count; i++) {
+        ok = fl_watcher_add(session->watcher, folders.items[i], error);
+    }
+    fl_vec_free(&folders);
+    return ok;
+}

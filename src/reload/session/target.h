@@ -7,7 +7,8 @@
 #include "wire/reload_process.h"
 
 typedef struct {
-    uint64_t launch;
+    uint64_t launch, reload_count;
+    const char *folder, *journal; /* the launch's own, on this machine */
     fl_arch arch;
     fl_object_format format;
     fl_app app;
