@@ -95,13 +95,29 @@ static bool plan_unit(fl_patch *patch, const fl_patch_unit *unit, const fl_added
     return ok;
 }
 
+/* For Apple's runtime, an object names each ivar that it defines or uses. */
+static bool names_none(const fl_patch_unit *unit, const fl_added_ivars *added) {
+    fl_bytes object = {0};
+    bool is_clear = fl_file_map(unit->object, &object, NULL);
+    for (size_t i = 0; is_clear && i < added->count; i++) {
+        const fl_added_ivar *ivar = &added->items[i];
+        char symbol[256]; /* the start of a longer one serves as well */
+        snprintf(symbol, sizeof symbol, "IVAR_$_%.*s.%.*s", FL_STR_ARG(ivar->owner),
+                 FL_STR_ARG(ivar->name));
+        is_clear = fl_str_find(fl_bytes_as_str(object), symbol) == FL_NOT_FOUND;
+    }
+    fl_file_unmap(&object);
+    return is_clear;
+}
+
 bool fl_objc_plan_properties(fl_patch *patch, const fl_app_image *library, fl_buffer *facts,
                              fl_error *error) {
     fl_added_ivars added = {0};
     bool ok = fl_objc_find_added_ivars(patch->app, library, &added) || fl_fail_memory(error);
     for (size_t i = 0; ok && added.count && i < patch->units.count; i++) {
         const fl_patch_unit *unit = &patch->units.items[i];
-        if (unit->kind == FL_UNIT_OBJC || unit->kind == FL_UNIT_OBJCXX) {
+        bool is_objc = unit->kind == FL_UNIT_OBJC || unit->kind == FL_UNIT_OBJCXX;
+        if (is_objc && !(library->object.format == FL_OBJECT_MACHO && names_none(unit, &added))) {
             ok = plan_unit(patch, unit, &added, facts, error);
         }
     }
