@@ -185,6 +185,26 @@ def test_a_new_ivar_must_be_left_to_synthesized_accessors(faultline, tmp_path):
         assert "new ivar _tip; reach it only through" in patch(tip, use, status=1)
 
 
+def test_an_ivar_may_move_unless_its_offset_is_in_the_code(faultline, tmp_path):
+    bases = (
+        "__attribute__((objc_root_class)) @interface NSObject { Class isa; } @end\n"
+        "@interface View : NSObject @end\n"
+    )
+    shape = "@interface {0} : {1} @property long total; /**/ @end @implementation {0} @end"
+    files = {
+        "Bases.m": bases + "@implementation NSObject @end @implementation View @end",
+        "Model.m": bases + shape.format("Model", "NSObject"),
+        "Screen.m": bases + shape.format("Screen", "View"),
+    }
+    app = App(tmp_path, faultline, "arm64", files)
+    for name in ("Model.m", "Screen.m"):
+        app.replace(name, "/**/", "@property char flag;")
+    app.patch("Screen.m")
+    assert "class Model: ivar _total has moved" in app.patch("Model.m", status=1).stderr
+    app.replace("Model.m", "char flag", "long flag")
+    app.patch("Model.m")
+
+
 @pytest.mark.parametrize("arch", TARGETS)
 def test_classes_and_constructors_are_not_loaded_twice(faultline, tmp_path, arch):
     flags = ("-fno-rtti", "-fno-exceptions")

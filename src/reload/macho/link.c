@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "object/object.h"
+#include "reload/macho/ivar_offsets.h"
 #include "reload/macho/libraries.h"
 #include "reload/macho/linker.h"
 #include "reload/macho/load_time.h"
@@ -46,8 +47,8 @@ static bool bind_units(fl_macho_resolver *resolver, fl_macho_units *units, fl_er
     for (size_t i = 0; i < units->count; i++) {
         fl_macho_unit *unit = &units->items[i];
         if (!fl_macho_resolve(resolver, units, unit, error) ||
-            !fl_macho_tame_loading(unit, error) || !fl_macho_rebind(unit, error) ||
-            !fl_macho_list_places(unit, error)) {
+            !fl_macho_check_ivar_offsets(unit, error) || !fl_macho_tame_loading(unit, error) ||
+            !fl_macho_rebind(unit, error) || !fl_macho_list_places(unit, error)) {
             return units->count > 1 && fl_fail_in(error, unit->source);
         }
     }
