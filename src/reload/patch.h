@@ -19,6 +19,7 @@ typedef struct {
     const char *previous_object;  /* of its last patch that the app took, or NULL */
     const char *folder;           /* where the compiler ran */
     const char *const *arguments; /* the build's command, ending with NULL */
+    bool is_unlinked;             /* the link found that the app has none of its code */
 } fl_patch_unit;
 
 typedef struct {

@@ -57,6 +57,13 @@ def check_linkage(app):
 def test_lambdas_and_variables_keep_their_identity(faultline, tmp_path, compiler):
     project = Project(tmp_path, files={"main.cpp": MAIN, "part.cpp": LAMBDAS})
     with run_reloading(faultline, project, project.build(compiler)) as app:
+        if "clang" in compiler:
+            unnamed = (
+                "void start() {\n    struct { int get() { return 0; } } tally;\n    tally.get();"
+            )
+            assert "may have taken" in app.edit(
+                "part.cpp", "void start() {", unnamed, reloads=False
+            )
         check_lambdas(app)
         check_linkage(app)
 

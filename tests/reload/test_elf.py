@@ -113,6 +113,14 @@ void report(void) {
         assert app.ask() == "two 52 9 8 3030 4"
 
 
+def test_a_member_that_the_program_never_linked_has_no_types_to_check(faultline, tmp_path):
+    project, program = build_c(tmp_path, "gcc")
+    with run_reloading(faultline, project, program) as app:
+        said = app.edit("spare.c", "3 *", "4 *")
+        assert "no image of the app has symbols" in said
+        assert "not checked" not in said
+
+
 @pytest.mark.parametrize(
     ("flags", "link_flags", "cause"),
     [(["-flto"], [], "-flto"), ([], ["-Wl,-x"], "local symbols"), ([], ["-s"], "unstripped")],

@@ -71,6 +71,7 @@ static bool find_homes(fl_patch *patch, const fl_elf_options *options, const fl_
         is_read = unit != NULL;
         homes[i] = unit ? fl_elf_home_of(patch, unit) : NULL;
         if (unit && !homes[i] && unit->source->built_object && unit->definitions.count) {
+            patch->units.items[i].is_unlinked = true;
             fl_patch_remark(patch,
                             "warning: no image of the app has symbols of %s, so only code that is "
                             "saved later will use it",

@@ -13,7 +13,8 @@ typedef struct {
     const fl_text *const *files;
     size_t file_count;
     FL_VEC(extent) extents;
-    fl_map hosts; /* by an inlined function's offset: a function that it was inlined into */
+    fl_map hosts;   /* by an inlined function's offset: a function that it was inlined into */
+    fl_map numbers; /* by a lambda's offset */
 } reader;
 
 static const fl_dwarf_node *function_around(const fl_dwarf_node *node) {
@@ -71,6 +72,7 @@ static bool add_lambda(reader *self, const fl_dwarf_node *type) {
     }
     const fl_dwarf_node *owner = function_around(type);
     fl_lambda_text lambda = {.text = hash_of(fl_text_definition_at(file, line)),
+                             .number = fl_map_get(&self->numbers, type->offset),
                              .line = line,
                              .owner = name_of(self, owner)};
     fl_str symbol = owner ? fl_linkage_name_of(self->speller, owner) : FL_NO_STR;
@@ -103,6 +105,22 @@ static bool note_hosts(reader *self, const fl_dwarf_node *root) {
         if (host && host->has_code &&
             (fl_str_is(host->name, "main") || !fl_map_get(&self->hosts, node->origin)) &&
             !fl_map_put(&self->hosts, node->origin, (uintptr_t)host)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool note_numbers(reader *self, const fl_dwarf_node *root) {
+    for (const fl_dwarf_node *node = root; node < fl_node_end(root); node++) {
+        if (!node->specification || node->tag != DW_TAG_subprogram) {
+            continue;
+        }
+        const fl_dwarf_node *type = fl_node_parent(fl_declaration_of(self->speller, node));
+        fl_str rest = fl_str_drop(node->linkage_name, fl_str_find(node->linkage_name, "$_"));
+        uint64_t number = 0;
+        if (type && fl_str_eat(&rest, "$_") && fl_str_eat_decimal(&rest, &number) &&
+            !fl_map_put(&self->numbers, type->offset, (uint32_t)number + 1ULL)) {
             return false;
         }
     }
@@ -143,7 +161,7 @@ bool fl_definitions_read(fl_definitions *definitions, fl_speller *speller,
                          size_t file_count) {
     reader self = {
         .result = definitions, .speller = speller, .files = files, .file_count = file_count};
-    bool ok = note_hosts(&self, root);
+    bool ok = note_hosts(&self, root) && note_numbers(&self, root);
     for (const fl_dwarf_node *node = root; ok && node < fl_node_end(root); node++) {
         if (node->tag == DW_TAG_subprogram) {
             ok = add_function(&self, node);
@@ -154,6 +172,7 @@ bool fl_definitions_read(fl_definitions *definitions, fl_speller *speller,
     ok = ok && hash_other_text(&self) && fl_vec_sort(&definitions->lambdas);
     fl_vec_free(&self.extents);
     fl_map_free(&self.hosts);
+    fl_map_free(&self.numbers);
     return ok;
 }
 

@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     uint64_t order; /* sorts by owner, then by line */
     uint64_t text;
+    uint64_t number; /* one more than the N of Clang's name `$_N`, or 0 */
     uint32_t owner_key, line;
     fl_str owner; /* the function that it stands in; empty outside any */
 } fl_lambda_text;

@@ -25,6 +25,16 @@ static bool has_come_to(siblings here, siblings there, uint64_t text) {
     return false;
 }
 
+/* Clang counts unnamed structs too, and its older versions count on through the whole file. */
+static bool takes_number(siblings old, size_t position, uint64_t number) {
+    for (size_t i = 0; number && old.items[position].number != number && i < old.count; i++) {
+        if (old.items[i].number == number) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static const fl_lambda_text *first_displaced(siblings old, siblings fresh) {
     size_t shared = fl_min(old.count, fresh.count);
     for (size_t i = 0; i < shared; i++) {
@@ -32,8 +42,9 @@ static const fl_lambda_text *first_displaced(siblings old, siblings fresh) {
         uint64_t is = fresh.items[i].text;
         /* When some come or go, only an unchanged last one shows that they did so after it. */
         bool is_in_doubt = old.count != fresh.count && i + 1 == shared;
-        if (was != is &&
-            (is_in_doubt || has_come_to(fresh, old, was) || has_come_to(old, fresh, is))) {
+        bool has_moved = was != is && (is_in_doubt || has_come_to(fresh, old, was) ||
+                                       has_come_to(old, fresh, is));
+        if (has_moved || takes_number(old, i, fresh.items[i].number)) {
             return &fresh.items[i];
         }
     }

@@ -10,11 +10,13 @@ typedef struct {
     fl_patch_stage *link;
     fl_layouts *layouts;
     fl_patch checked; /* the check's own units and remarks, as the link may change the patch's */
+    FL_VEC(const char *) unchecked; /* sources */
     bool is_ok[JOB_COUNT];
     fl_error errors[JOB_COUNT];
 } jobs;
 
-static bool check_layouts(fl_layouts *layouts, fl_patch *patch, fl_error *error) {
+static bool check_layouts(jobs *all, fl_error *error) {
+    fl_patch *patch = &all->checked;
     for (size_t i = 0; i < patch->units.count; i++) {
         const fl_patch_unit *unit = &patch->units.items[i];
         if (unit->kind == FL_UNIT_SWIFT) {
@@ -23,7 +25,7 @@ static bool check_layouts(fl_layouts *layouts, fl_patch *patch, fl_error *error)
         fl_layout_check check = {.object = unit->object,
                                  .is_optimised = fl_unit_is_optimised(unit),
                                  .omits_types = fl_unit_omits_types(unit)};
-        bool is_safe = fl_layouts_check(layouts, &check, error);
+        bool is_safe = fl_layouts_check(all->layouts, &check, error);
         for (fl_str lines = fl_buffer_str(&check.warnings); is_safe && lines.len;) {
             fl_str line = fl_str_next_part(&lines, '\n');
             fl_patch_remark(patch, "%.*s", FL_STR_ARG(line));
@@ -32,21 +34,29 @@ static bool check_layouts(fl_layouts *layouts, fl_patch *patch, fl_error *error)
         if (!is_safe) {
             return false;
         }
-        /* A new file has nothing to be compared with. */
-        if (!check.is_checked && unit->built_object) {
-            fl_patch_remark(patch, "warning: the types of %.*s were not checked: build with -g",
-                            FL_STR_ARG(fl_path_basename(fl_str_of(unit->source))));
+        if (!check.is_checked && !fl_vec_push(&all->unchecked, unit->source)) {
+            return fl_fail_memory(error);
         }
     }
     return true;
+}
+
+/* A file that is new to the app has nothing to be compared with. */
+static void warn_if_in_app(fl_patch *patch, const char *source) {
+    for (size_t i = 0; i < patch->units.count; i++) {
+        const fl_patch_unit *unit = &patch->units.items[i];
+        if (unit->source == source && unit->built_object && !unit->is_unlinked) {
+            fl_patch_remark(patch, "warning: the types of %.*s were not checked: build with -g",
+                            FL_STR_ARG(fl_path_basename(fl_str_of(source))));
+        }
+    }
 }
 
 static void run_job(void *context, unsigned worker, size_t index) {
     (void)worker;
     jobs *all = context;
     fl_error *error = &all->errors[index];
-    all->is_ok[index] = index == LINK ? all->link(all->patch, error)
-                                      : check_layouts(all->layouts, &all->checked, error);
+    all->is_ok[index] = index == LINK ? all->link(all->patch, error) : check_layouts(all, error);
 }
 
 bool fl_link_checked(fl_patch *patch, fl_patch_stage *link, fl_layouts *layouts, fl_error *error) {
@@ -64,6 +74,10 @@ bool fl_link_checked(fl_patch *patch, fl_patch_stage *link, fl_layouts *layouts,
     }
     fl_put_str(&patch->remarks, fl_buffer_str(&all.checked.remarks));
     fl_buffer_free(&all.checked.remarks);
+    for (size_t i = 0; i < all.unchecked.count; i++) {
+        warn_if_in_app(patch, all.unchecked.items[i]);
+    }
+    fl_vec_free(&all.unchecked);
     size_t decisive = all.is_ok[CHECK] ? LINK : CHECK;
     return all.is_ok[decisive] || fl_fail(error, "%s", all.errors[decisive].message);
 }
