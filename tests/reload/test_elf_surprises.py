@@ -3,6 +3,7 @@
 import pytest
 
 from support.reload import Project, run_reloading
+from support.tools import run_tool
 
 MAIN = """#include <stdio.h>
 void show(void);
@@ -66,3 +67,35 @@ void show(void) { printf("%d", old++); }
         )
         app.edit("main.cpp", "start(10)", "10")
         assert app.ask() == "16"
+
+
+def test_a_weak_default_does_not_replace_its_override(faultline, tmp_path):
+    defaults = """__attribute__((weak)) int hook(void) { return 1; }
+__attribute__((weak)) int spare(void) { return 20; }
+__attribute__((weak)) const int bonus = 100;
+int sum(void) { return hook() + spare() + bonus; }
+"""
+    main = (
+        'int sum(void);\nint hook(void) { return 5; }\nvoid show(void) { printf("%d", sum()); }\n'
+    )
+    project = Project(
+        tmp_path, files={"defaults.c": defaults, "main.c": MAIN + main + "const int bonus = 0;\n"}
+    )
+    with run_reloading(faultline, project, project.build("clang-19")) as app:
+        app.edit("defaults.c", "20", "30")
+        assert app.ask() == "35"
+        app.edit("main.c", "return 5", "return 6")
+        app.edit("defaults.c", "30", "40")
+        assert app.ask() == "46"
+
+
+@pytest.mark.parametrize(("compiler", "suffix"), [("gcc", "gch"), ("clang-19", "pch")])
+def test_a_precompiled_header(faultline, tmp_path, compiler, suffix):
+    source = MAIN + 'void show(void) { printf("%d", BASE + 1); }\n'
+    project = Project(tmp_path, files={"main.c": source, "all.h": "enum { BASE = 10 };\n"})
+    header = project.folder / "all.h"
+    run_tool(compiler, "-g", "-x", "c-header", header, "-o", f"{header}.{suffix}")
+    program = project.build(compiler, ["-Werror", "-Winvalid-pch", "-include", header])
+    with run_reloading(faultline, project, program) as app:
+        app.edit("main.c", "+ 1", "+ 2")
+        assert app.ask() == "12"

@@ -1,5 +1,6 @@
 #include "reload/commands/rewrite.h"
 
+#include "base/file.h"
 #include "reload/commands/files.h"
 #include "reload/commands/flags.h"
 #include "reload/commands/rewrite_swift.h"
@@ -38,6 +39,22 @@ static bool is_the_source(const fl_build_command *command, const char *argument,
     return path && strcmp(path, command->source) == 0;
 }
 
+static bool uses_clang_pch(const fl_build_command *command, fl_arguments old, fl_arena *arena) {
+    for (size_t i = 1; i + 1 < old.count; i++) {
+        if (strcmp(old.items[i], "-include-pch") == 0) {
+            return true;
+        }
+        if (strcmp(old.items[i], "-include") == 0) {
+            fl_str beside = fl_arena_printf(arena, "%s.pch", old.items[i + 1]);
+            const char *path = fl_resolve_path(arena, command->directory, beside);
+            if (path && fl_is_file(path)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 /* The source keeps its spelling, which shows in __FILE__, and its place after any -x. */
 static void rewrite_c(const fl_build_command *command, fl_arguments old, const fl_rewrite *rewrite,
                       fl_words *out) {
@@ -57,6 +74,10 @@ static void rewrite_c(const fl_build_command *command, fl_arguments old, const f
     }
     if (!has_source) {
         fl_words_add(out, command->source);
+    }
+    /* Clang would reject the header for being made without the extra flags, such as -fPIC. */
+    if (rewrite->extra && uses_clang_pch(command, old, out->arena)) {
+        fl_words_add_all(out, (const char *[]){"-Xclang", "-fno-validate-pch", NULL});
     }
     fl_words_add_all(out, (const char *[]){"-c", "-o", rewrite->object, NULL});
     if (rewrite->dependency_file) {

@@ -71,6 +71,11 @@ static bool decide_definition(fl_elf_job *job, fl_elf_unit *unit, size_t index, 
         name->fate = FL_FATE_KEEP;
         return true;
     }
+    if (!name->is_claimed && fl_elf_is_overridden(job, unit, index)) {
+        name->fate = FL_FATE_BIND;
+        name->is_overridden = true;
+        return true;
+    }
     name->fate = name->is_claimed ? name->fate : usual_fate(job, unit, index);
     const fl_app_symbol *live = name->live;
     if (name->is_claimed || name->fate == FL_FATE_KEEP) {

@@ -60,7 +60,7 @@ void fl_elf_list_unused_initial_values(fl_elf_job *job, const fl_elf_unit *unit)
     }
     for (size_t i = 1; i < unit->name_count; i++) {
         const fl_elf_name *name = &unit->names[i];
-        bool is_kept = name->is_defined && name->kind == FL_APP_VARIABLE && !name->is_claimed &&
+        bool is_kept = name->is_defined && name->kind == FL_APP_VARIABLE && !name->is_overridden &&
                        name->fate == FL_FATE_BIND && name->live->image->home == job->home;
         if (is_kept && has_changed(job, unit, i)) {
             fl_patch_remark(job->patch,

@@ -12,6 +12,7 @@ typedef struct fl_elf_name {
     bool is_defined, is_local;
     bool is_claimed;           /* a language chose its fate */
     bool is_ambiguous;         /* several of the app's symbols could be meant */
+    bool is_overridden;        /* a weak default that the app does not use */
     const fl_app_symbol *live; /* NULL for what is new */
     uint32_t stand_in;         /* the added symbol that means `live`, once something uses it */
     const struct fl_elf_name **slots; /* for a virtual table that the app has: what each holds */
@@ -88,6 +89,9 @@ bool fl_elf_match_relinked(fl_elf_job *job, fl_elf_unit *unit, const fl_app_file
 
 /* fates.c */
 bool fl_elf_decide_fates(fl_elf_job *job, fl_elf_unit *unit, fl_error *error);
+
+/* weak.c: whether a definition is a weak default, which the app has from another file. */
+bool fl_elf_is_overridden(const fl_elf_job *job, const fl_elf_unit *unit, size_t index);
 
 /* constants.c */
 bool fl_elf_bind_unchanged_constants(fl_elf_job *job, fl_elf_unit *unit, fl_error *error);

@@ -3,13 +3,15 @@
 #include "base/file.h"
 #include "reload/elf/job.h"
 
-const char *const fl_elf_compile_flags[] = {"-g",
-                                            "-fPIC",
-                                            "-ffunction-sections",
-                                            "-fdata-sections",
-                                            "-fno-common",
-                                            "-ftls-model=initial-exec",
-                                            NULL};
+const char *const fl_elf_compile_flags[] = {
+    "-g",
+    "-fPIC",
+    "-Wno-invalid-pch", /* gcc reads the header itself instead */
+    "-ffunction-sections",
+    "-fdata-sections",
+    "-fno-common",
+    "-ftls-model=initial-exec",
+    NULL};
 
 static bool bind_units(fl_elf_job *job, fl_error *error) {
     bool is_bound = true;
