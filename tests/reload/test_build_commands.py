@@ -60,7 +60,9 @@ def test_a_precompiled_header_is_kept_and_a_change_to_it_refused(faultline, proj
 
 def test_includes_are_followed_when_the_build_keeps_no_record_of_them(faultline, project):
     files = ("main.c", "other.c", "alone.c")
-    write_database(project, *({"command": f"cc -I include -c src/{name}"} for name in files))
+    write_files(project, {"other.c.d": ""})
+    lines = (f"cc -I include -MD -MF {name}.d -c src/{name}" for name in files)
+    write_database(project, *({"command": line} for line in lines))
     assert names(commands(faultline, project, "include/deep.h")) == ["main.c", "other.c"]
 
 

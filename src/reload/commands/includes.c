@@ -25,7 +25,9 @@ bool fl_visit_dependency_file(const char *path, fl_include_visitor *visit, void 
                               fl_error *error) {
     fl_text_file file;
     fl_buffer name = {0};
-    bool ok = fl_text_file_read(&file, path, error);
+    /* A compiler that was interrupted leaves an empty one. */
+    bool ok = fl_text_file_read(&file, path, error) &&
+              (fl_str_trim(file.text).len || fl_fail(error, "%s: it is empty", path));
     for (fl_str rest = fl_str_trim(file.text); rest.len; rest = fl_str_trim_start(rest)) {
         if (!fl_str_eat(&rest, "\\\n")) {
             name.len = 0;
