@@ -123,6 +123,8 @@ def test_what_keeps_its_old_code_or_value_is_listed(start):
         changes = (
             ('"left" }\n    signs.append { "right"', '"new" }\n    signs.append { "left"'),
             ("swept", "mopped"),
+            ("= 30", "= 40"),
+            ("no feeding", "no shouting"),
             ("be kind", "be quiet"),
             ('["first"]', '["early"]'),
             ("price(for age: Int)", "price(for age: Double)"),
@@ -132,7 +134,8 @@ def test_what_keeps_its_old_code_or_value_is_listed(start):
         assert "closure #1 in makeSigns() has changed places" in said
         assert "closure #1 in makeChore() is async" in said
         assert "motto keeps its old value" in said
-        assert "visitors" not in said
+        assert "sign keeps its old value" in said
+        assert "visitors" not in said and "groupSize" not in said
         assert "price(for:) is gone or has another signature" in said
 
 

@@ -15,20 +15,14 @@ static uint64_t hash_constant(const fl_swift_version *version, const fl_swift_fu
     return 0;
 }
 
-/* Then the patch has its own, with the new value. It is named as its setter is, up to its type. */
-static bool is_plain_number(const fl_swift_review *review, fl_str setter) {
+/* A plain number needs no guard, and the patch has its own copy, with the new value. */
+static bool has_guard(fl_swift_review *review, fl_str setter) {
     fl_str stem = fl_str_drop_last(setter, strlen("_WZ"));
-    for (size_t i = 0; i < review->linked->symbols.count; i++) {
-        const fl_app_symbol *symbol = &review->linked->symbols.items[i];
-        if (symbol->kind == FL_APP_CONSTANT && fl_swift_is_variable(symbol->name) &&
-            fl_str_eq(fl_str_take(symbol->name, stem.len), stem)) {
-            return true;
-        }
-    }
-    return false;
+    fl_str guard = fl_arena_printf(&review->patch->arena, "%.*s_Wz", FL_STR_ARG(stem));
+    return fl_app_image_next(review->linked, guard, NULL) != NULL;
 }
 
-/* A global or static `let` that is not a plain number has a function that sets it, once. */
+/* A global or static `let` has a function that sets it, once. */
 static void list_if_set_once(fl_swift_review *review, const fl_swift_edit *edit,
                              const fl_swift_function *live) {
     const fl_swift_function *fresh = fl_swift_function_named(&edit->fresh, live->symbol->name);
@@ -39,7 +33,7 @@ static void list_if_set_once(fl_swift_review *review, const fl_swift_edit *edit,
     fl_str_eat(&name, "one-time initialization function for ");
     uint64_t now = hash_constant(&edit->fresh, fresh, name);
     if (now && now != hash_constant(&edit->live, live, name) &&
-        !is_plain_number(review, live->symbol->name)) {
+        has_guard(review, live->symbol->name)) {
         fl_patch_remark(review->patch, "%.*s keeps its old value if the app has already used it",
                         FL_STR_ARG(name));
     }

@@ -100,11 +100,14 @@ static bool add_function(const survey *s, fl_dwarf_forest *forest, const fl_dwar
         return true;
     }
     const fl_dwarf_node *declaration = fl_forest_node(forest, node->specification);
+    bool is_artificial = node->is_artificial || (declaration && declaration->is_artificial);
     fl_swift_function function = {
         .symbol = symbol,
         .line = declaration && !node->line ? declaration->line : node->line,
-        .is_artificial = node->is_artificial || (declaration && declaration->is_artificial),
-        .convention = is_closure(name) ? convention_of(s->patch, s->image, forest, node) : 0};
+        .is_artificial = is_artificial,
+        .convention = is_closure(name) && !is_artificial
+                          ? convention_of(s->patch, s->image, forest, node)
+                          : 0};
     return fl_vec_push(&s->version->functions, function) &&
            fl_map_put(&s->version->positions, fl_str_hash(name), s->version->functions.count);
 }
