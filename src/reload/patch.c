@@ -17,7 +17,9 @@ void fl_patch_remark(fl_patch *patch, const char *format, ...) {
 bool fl_unit_is_optimised(const fl_patch_unit *unit) {
     bool is_on = false;
     for (const char *const *word = unit->arguments; word && *word; word++) {
-        is_on = fl_str_starts(fl_str_of(*word), "-O") ? strcmp(*word, "-O0") != 0 : is_on;
+        bool is_level =
+            fl_str_starts(fl_str_of(*word), "-O") && !fl_str_starts(fl_str_of(*word), "-ObjC");
+        is_on = is_level ? strcmp(*word, "-O0") != 0 : is_on;
     }
     return is_on && unit->kind != FL_UNIT_SWIFT;
 }

@@ -14,17 +14,17 @@ from support.builder import FIXTURES
 from support.darwin_agent import DarwinAgent
 from support.macho_loader import Loader, symbols_of
 from support.reload import Project, Reloading
-from support.reload_peer import read_secret
+from support.reload_peer import APPLY, DESCRIBE, read_secret
 from support.tools import llvm_tool, run_tool, tool
 
 APP_ADDRESS, PATCH_ADDRESS = 0x20_1234_4000, 0x30_0000_0000  # too far apart for any one instruction
 TARGETS = {"arm64": "arm64-apple-ios13", "x86_64": "x86_64-apple-ios13-simulator"}
 LIBSYSTEM = """--- !tapi-tbd
 tbd-version: 4
-targets: [ arm64-ios, x86_64-ios-simulator ]
+targets: [ arm64-ios, x86_64-ios-simulator, arm64-macos ]
 install-name: '/usr/lib/libSystem.B.dylib'
 exports:
-  - targets: [ arm64-ios, x86_64-ios-simulator ]
+  - targets: [ arm64-ios, x86_64-ios-simulator, arm64-macos ]
     symbols: [ dyld_stub_binder, _puts, __tlv_bootstrap, __objc_empty_cache, _objc_msgSend ]
 ...
 """
@@ -40,7 +40,7 @@ class App(Project):
         self.bundle.mkdir()
         self.executable = self.code = self.bundle / "Shop"
         clang = llvm_tool("clang")
-        target = ("-target", TARGETS[arch], "-isysroot", folder / "sdk")
+        target = ("-target", TARGETS.get(arch, arch), "-isysroot", folder / "sdk")
         flags = (*target, "-fno-stack-protector", *flags)
         members = self.compile(clang, "tax.c", "discount.c", flags=(*flags, "-fvisibility=hidden"))
         library = self.build_folder / "libtax.a"
@@ -270,10 +270,10 @@ def running(app, runners, arch, can_write_code=True):
         agent.accept(read_secret(app.folder / "pairing"))
         session.wait_until_ready()
 
-        def edit(name, old, new):
+        def edit(name, old, new, is_sent=True):
             app.replace(name, old, new)
-            agent.serve_until()
-            return session.outcome()
+            agent.serve_until(APPLY if is_sent else DESCRIBE)
+            return session.outcome(reloads=is_sent)
 
         with agent:
             yield agent, edit
@@ -318,6 +318,74 @@ def test_a_device_reloads_virtual_calls_and_is_told_of_the_rest(faultline, tmp_p
         assert "still run the old count_sides" in said and "Shape::sides" not in said
 
 
+CLOSURES = """
+void *_NSConcreteGlobalBlock[4], *_NSConcreteStackBlock[4];
+static int (^only)(void), (^first)(void), (^second)(void);
+static int (*lambda)();
+static void keep_only() { only = ^{ return 1; }; }
+static void keep_pair() { first = ^{ return +*"a"; }; second = ^{ return +*(const char *)"x"; }; }
+static void keep_lambda() { lambda = [] { return 5; }; }
+extern "C" {
+int keep() { keep_only(); keep_pair(); keep_lambda(); return 0; }
+int call_only() { return only(); }
+int call_second() { return second(); }
+int call_lambda() { return lambda(); }
+int capture(int a, long b) { return ^{ return a + 0; }(); }
+}
+"""
+
+
+@pytest.mark.parametrize("arch", TARGETS)
+def test_stored_closures_get_new_code_or_are_listed(faultline, tmp_path, runners, arch):
+    app = App(tmp_path, faultline, arch, {"kept.cpp": CLOSURES}, ["-fblocks", "-fno-exceptions"])
+    with running(app, runners, arch) as (agent, edit):
+        agent.call("keep")
+        assert "still run" not in edit("kept.cpp", "return 1;", 'return *(const char *)"2" - 48;')
+        assert agent.call("call_only") == [2]
+
+        said = edit("kept.cpp", '"x"', '"y"')
+        assert said.count("still run the old") == 1 and "keep_pair" in said
+        assert agent.call("call_second", "keep", "call_second") == [ord("x"), 0, ord("y")]
+
+        assert "keep_only" in edit("kept.cpp", "{ only =", "{ first = ^{ return 7; }; only =")
+        assert agent.call("call_only") == [2]
+
+        assert "still run" not in edit("kept.cpp", "return 5;", "return 6;")
+        assert agent.call("call_lambda") == [6]
+
+        assert "`b` was added" in edit("kept.cpp", "a + 0", "(int)b", is_sent=False)
+
+
+def test_a_device_is_told_of_edited_closures(faultline, tmp_path, runners):
+    app = App(tmp_path, faultline, "arm64", {"kept.cpp": CLOSURES}, ["-fblocks", "-fno-exceptions"])
+    with running(app, runners, "arm64", can_write_code=False) as (_, edit):
+        for old, owner in (("return 1;", "keep_only"), ("return 5;", "keep_lambda")):
+            (listed,) = re.findall("closures that exist.*", edit("kept.cpp", old, "return 9;"))
+            assert owner in listed
+
+
+def test_optimised_code_reloads_unless_it_has_static_variables(faultline, tmp_path, runners):
+    files = {
+        "sum.c": "int sum; static int step(void) { return 1; } int add() { return sum += step(); }"
+    }
+    app = App(tmp_path, faultline, "arm64", files, ["-O2"])
+    assert "is optimised, so the app may store" in app.patch("cart.c", status=1).stderr
+    with running(app, runners, "arm64") as (agent, edit):
+        assert agent.call("add") == [1]
+        edit("sum.c", "return 1;", "return 10;")
+        assert agent.call("add") == [11]
+
+
+def test_what_cannot_be_patched_is_refused_with_the_cause(faultline, tmp_path):
+    app = App(tmp_path, faultline, split=True)
+    assert "cannot change both" in app.patch("cart.c", "launcher.c", status=1).stderr
+    (entry,) = (entry for entry in app.commands if entry["file"].endswith("cart.c"))
+    for flags, cause in ((["-target", "arm64e-apple-ios14"], "arm64e"), (["-flto"], "-flto")):
+        changed = entry | {"arguments": entry["arguments"] + flags}
+        app.write("build/compile_commands.json", json.dumps([changed]))
+        assert cause in app.patch("cart.c", status=1).stderr
+
+
 CODESIGN = """#!/usr/bin/env python3
 import sys
 from pathlib import Path
@@ -333,10 +401,10 @@ library.write_bytes(data[:at] + signed.read_bytes().ljust(len(data) - at, b"\\0"
 """
 
 
-def signature(team: str, entitlements: str = "") -> bytes:
+def signature(team: str, entitlements: str = "", flags: int = 0) -> bytes:
     """An embedded signature with no hashes: a code directory with a team, and entitlements."""
     name = team.encode() + b"\0"
-    directory = struct.pack(">4I32xI", 0xFADE0C02, 52 + len(name), 0x20200, 0, 52) + name
+    directory = struct.pack(">4I32xI", 0xFADE0C02, 52 + len(name), 0x20200, flags, 52) + name
     plist = struct.pack(">2I", 0xFADE7171, 8 + len(entitlements)) + entitlements.encode()
     size = 28 + len(directory) + len(plist)
     return (
@@ -373,3 +441,17 @@ def test_a_patch_is_signed_as_the_app_was_and_faults_are_explained(faultline, tm
     assert "LOST: no identity found" in attempt("LOST", 1)
     assert "names no signing identity" in attempt("-", 1)
     assert "signed for distribution" in attempt("OURS", 1, debuggable="false")
+
+
+@pytest.mark.parametrize("count", range(3))
+def test_the_hardened_runtime_needs_two_entitlements(faultline, tmp_path, runners, count):
+    needed = ["disable-executable-page-protection", "disable-library-validation"]
+    app = App(tmp_path, faultline, "arm64-apple-macos11")
+    unsigned = app.code.read_bytes()
+    at = unsigned.rindex(bytes.fromhex("fade0cc0"))
+    granted = "".join(f"<key>com.apple.security.cs.{name}</key><true/>" for name in needed[:count])
+    hardened = signature("", granted, flags=0x10000)
+    app.code.write_bytes(unsigned[:at] + hardened.ljust(len(unsigned) - at, b"\0"))
+    with running(app, runners, "arm64") as (_, edit):
+        said = edit("cart.c", "total += 10;", "total += 20;", is_sent=count == 2)
+    assert [*needed, "faultline: reloaded"][count] in said

@@ -101,7 +101,7 @@ fl_symbol_fate fl_macho_fate(const fl_macho_unit *unit, size_t symbol) {
     if (fl_macho_is_variable(unit, symbol) && !unit->is_swift) {
         return FL_FATE_BIND;
     }
-    if (involves_lambda(name)) {
+    if (unit->has_renumbered_lambdas && involves_lambda(name)) {
         return FL_FATE_KEEP;
     }
     /* Swift's classes are Objective-C's too, and C can have blocks. */

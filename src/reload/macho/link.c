@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "object/object.h"
+#include "reload/macho/closures.h"
 #include "reload/macho/ivar_offsets.h"
 #include "reload/macho/libraries.h"
 #include "reload/macho/linker.h"
@@ -11,16 +12,28 @@
 #include "reload/macho/tables.h"
 #include "wire/reload_plan.h"
 
+/* The app's functions may then be inlined in any file, and its globals renamed. */
+static bool check_no_lto(const fl_patch_unit *unit, fl_error *error) {
+    bool is_on = false;
+    for (const char *const *word = unit->arguments; *word; word++) {
+        is_on =
+            fl_str_starts(fl_str_of(*word), "-flto") || (is_on && strcmp(*word, "-fno-lto") != 0);
+    }
+    return !is_on || fl_fail(error, "%s is optimised at link time: build the app without -flto",
+                             unit->source);
+}
+
 static bool read_units(const fl_patch *patch, fl_macho_units *units, fl_error *error) {
     bool ok = patch->units.count || fl_fail(error, "there is no code to link");
     for (size_t i = 0; ok && i < patch->units.count; i++) {
         const fl_patch_unit *unit = &patch->units.items[i];
         fl_bytes file = {0};
-        ok = fl_file_map(unit->object, &file, error) &&
+        ok = check_no_lto(unit, error) && fl_file_map(unit->object, &file, error) &&
              fl_macho_add_unit(units, unit->source, file, error);
         fl_file_unmap(&file);
         if (ok) {
             fl_vec_last(units)->is_swift = unit->kind == FL_UNIT_SWIFT;
+            fl_vec_last(units)->is_optimised = fl_unit_is_optimised(unit);
         }
     }
     return ok;
@@ -32,7 +45,8 @@ static bool find_home(fl_macho_resolver *resolver, const fl_macho_units *units, 
         const fl_macho_unit *unit = &units->items[i];
         const fl_app_image *own = fl_macho_home_of(resolver->app, unit);
         if (own != home) {
-            return fl_fail(error, "one patch cannot change both %s and %s", home->path, own->path);
+            return fl_fail(error, "one patch cannot change both %s and %s: build and relaunch",
+                           home->path, own->path);
         }
         if (unit->object.arch != home->object.arch) {
             return fl_fail(error, "%s was compiled for %s, but %s is %s", unit->source,
@@ -43,12 +57,17 @@ static bool find_home(fl_macho_resolver *resolver, const fl_macho_units *units, 
     return true;
 }
 
-static bool bind_units(fl_macho_resolver *resolver, fl_macho_units *units, fl_error *error) {
+static bool bind_units(fl_patch *patch, fl_macho_resolver *resolver, fl_macho_units *units,
+                       fl_error *error) {
     for (size_t i = 0; i < units->count; i++) {
         fl_macho_unit *unit = &units->items[i];
-        if (!fl_macho_resolve(resolver, units, unit, error) ||
-            !fl_macho_check_ivar_offsets(unit, error) || !fl_macho_tame_loading(unit, error) ||
-            !fl_macho_rebind(unit, error) || !fl_macho_list_places(unit, error)) {
+        bool is_resolved = fl_macho_resolve(resolver, units, unit, error);
+        if (is_resolved && patch->connection && !unit->is_from_library) {
+            fl_macho_list_stale_closures(patch, &patch->units.items[i], unit);
+        }
+        if (!is_resolved || !fl_macho_check_ivar_offsets(unit, error) ||
+            !fl_macho_tame_loading(unit, error) || !fl_macho_rebind(unit, error) ||
+            !fl_macho_list_places(unit, error)) {
             return units->count > 1 && fl_fail_in(error, unit->source);
         }
     }
@@ -109,7 +128,7 @@ bool fl_macho_link_patch(fl_patch *patch, fl_error *error) {
     ok = ok &&
          fl_macho_add_library_members(&units, patch->app, resolver.home, patch->build,
                                       &patch->arena, error) &&
-         bind_units(&resolver, &units, error) &&
+         bind_units(patch, &resolver, &units, error) &&
          fl_macho_run_linker(patch, &units, &resolver, error) && fl_macho_sign(patch, error) &&
          inspect_library(patch, &units, error) && plan_places(patch, &units, error);
     if (ok && !patch->connection && patch->plan->bindings.count) {

@@ -12,6 +12,7 @@ enum { FL_N_WEAK_DEF = 0x80 }; /* in a description */
 enum {
     FL_S_TYPE = 0xff,
     FL_S_ZEROFILL = 0x01,
+    FL_S_CSTRING_LITERALS = 0x02,
     FL_S_MOD_INIT_FUNC_POINTERS = 0x09,
     FL_S_MOD_TERM_FUNC_POINTERS = 0x0a,
     FL_S_THREAD_LOCAL_ZEROFILL = 0x12,

@@ -1,6 +1,7 @@
 #include "reload/macho/resolve.h"
 
 #include "base/path.h"
+#include "reload/macho/closures.h"
 #include "reload/macho/fates.h"
 #include "reload/objc/rules.h"
 
@@ -125,9 +126,7 @@ static bool check_is_new(const fl_macho_resolver *resolver, const fl_macho_unit 
                        home->path, FL_STR_ARG(name));
     }
     if (find_local(resolver, unit, FL_STR("_MergedGlobals"), &is_ambiguous)) {
-        return fl_fail(error,
-                       "the optimiser merged %.*s with other variables: build with "
-                       "-mno-global-merge or without optimising",
+        return fl_fail(error, "the optimiser merged %.*s with other variables: build it with -O0",
                        FL_STR_ARG(name));
     }
     return !may_be_renumbered(resolver, unit, name) ||
@@ -147,9 +146,12 @@ static bool find_live(const fl_macho_resolver *resolver, fl_macho_unit *unit, si
         return true;
     }
     bool is_variable = fl_macho_is_variable(unit, index);
-    if (is_variable && fl_str_starts(name, "_MergedGlobals")) {
-        return fl_fail(error, "the optimiser merged its variables: build with -mno-global-merge or "
-                              "without optimising");
+    /* The optimiser merges, splits and narrows these to suit the code, and no symbol says how. */
+    if (is_variable && unit->is_optimised) {
+        return fl_fail(error,
+                       "it is optimised, so the app may store the static variable %.*s in another "
+                       "form: build it with -O0",
+                       FL_STR_ARG(name));
     }
     bool is_ambiguous = false;
     unit->live[index] = find_local(resolver, unit, name, &is_ambiguous);
@@ -169,7 +171,10 @@ static bool resolve_symbol(fl_macho_resolver *resolver, const fl_macho_units *un
         is_bound = resolver->may_write_code || live->kind != FL_APP_FUNCTION ||
                    !fl_macho_units_define(units, symbol->name);
     } else {
-        fl_symbol_fate fate = fl_macho_fate(unit, index);
+        fl_symbol_fate fate =
+            !unit->is_from_library && fl_macho_is_only_block(resolver->app, unit, index)
+                ? FL_FATE_REDIRECT
+                : fl_macho_fate(unit, index);
         /* What another image exports is not this file's to replace. */
         bool is_replaced = fate == FL_FATE_REDIRECT && live->image->home == resolver->home;
         fl_macho_place place = {FL_PLACE_FUNCTION, symbol->section, symbol->value,
@@ -187,6 +192,7 @@ static bool resolve_symbol(fl_macho_resolver *resolver, const fl_macho_units *un
 
 bool fl_macho_resolve(fl_macho_resolver *resolver, const fl_macho_units *units, fl_macho_unit *unit,
                       fl_error *error) {
+    unit->has_renumbered_lambdas = fl_macho_has_lost_a_lambda(resolver->app, resolver->home, unit);
     for (size_t i = 0; i < unit->object.symbols.count; i++) {
         if (!find_live(resolver, unit, i, error) ||
             (unit->live[i] && !resolve_symbol(resolver, units, unit, i, error))) {

@@ -6,6 +6,8 @@
 #define EMBEDDED_SIGNATURE 0xfade0cc0U
 #define CODE_DIRECTORY 0xfade0c02U
 #define ENTITLEMENTS 0xfade7171U
+#define UNPROTECTED_PAGES "com.apple.security.cs.disable-executable-page-protection"
+#define ANY_LIBRARY "com.apple.security.cs.disable-library-validation"
 
 enum { VERSION_WITH_TEAM = 0x20200, REQUIRES_LIBRARY_VALIDATION = 0x2000, HARDENED = 0x10000 };
 
@@ -60,15 +62,30 @@ static bool is_entitled(const signature *app, const char *key_and_tag) {
 static bool needs_same_team(const signature *app, uint32_t platform) {
     if (platform == FL_PLATFORM_MACOS) {
         return app->flags & (REQUIRES_LIBRARY_VALIDATION | HARDENED) &&
-               !is_entitled(app, "com.apple.security.cs.disable-library-validation</key>");
+               !is_entitled(app, ANY_LIBRARY "</key>");
     }
     return platform == FL_PLATFORM_IOS;
+}
+
+/* The system kills a hardened process that runs a page which is not as it was signed. */
+static bool forbids_changed_code(const signature *app, uint32_t platform) {
+    return platform == FL_PLATFORM_MACOS && app->flags & HARDENED &&
+           !is_entitled(app, UNPROTECTED_PAGES "</key>");
 }
 
 bool fl_macho_check_signature(fl_patch *patch, fl_bytes library, uint32_t platform,
                               fl_error *error) {
     signature app = read_signature(patch->app->images.items[0]->contents);
     signature own = read_signature(library);
+    if (patch->connection && patch->may_write_code && forbids_changed_code(&app, platform)) {
+        return fl_fail(error, "the hardened runtime forbids changing the app's code: turn it off "
+                              "for debug builds, or add the entitlement " UNPROTECTED_PAGES);
+    }
+    if (platform == FL_PLATFORM_MACOS && !app.team.len && needs_same_team(&app, platform)) {
+        return fl_fail(error,
+                       "the app loads only its own team's code, and has no team: turn off the "
+                       "hardened runtime for debug builds, or add the entitlement " ANY_LIBRARY);
+    }
     if (!app.team.len || !needs_same_team(&app, platform)) {
         return true;
     }

@@ -33,6 +33,8 @@ typedef FL_VEC(fl_macho_place) fl_macho_places;
 typedef struct {
     const char *source; /* or the name of a library's member */
     bool is_swift;
+    bool is_optimised; /* never said of Swift */
+    bool has_renumbered_lambdas;
     bool is_from_library; /* then it only supplies what the app lacks */
     fl_macho_object object;
     /* These have an item for each symbol that the object began with. */
