@@ -9,12 +9,16 @@ function(faultline_add_guard_objects target)
   if(NOT FAULTLINE_SANITIZE)
     target_compile_options(${target}_parts PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2>)
   endif()
+  # There the sources name the section themselves.
+  if(APPLE)
+    add_library(${target} ALIAS ${target}_parts)
+    return()
+  endif()
   set(parts $<TARGET_OBJECTS:${target}_parts>)
   set(whole ${PROJECT_BINARY_DIR}/${target}.o)
   set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/guard-code.ld)
   add_custom_command(OUTPUT ${whole}
-    COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -o ${whole} ${parts}
-      $<$<NOT:$<PLATFORM_ID:Darwin,iOS>>:-Wl,-T,${script}>
+    COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -o ${whole} ${parts} -Wl,-T,${script}
     DEPENDS ${target}_parts ${parts} ${script}
     COMMENT "Gathering the guards' code"
     COMMAND_EXPAND_LISTS VERBATIM)

@@ -62,3 +62,5 @@ for arch in arm64 x86_64; do
 done
 
 scripts/darwin/check-sdk.sh "$1"
+scripts/darwin/check-simulator.sh "$1"
+scripts/darwin/check-swift.sh "$1"
