@@ -81,6 +81,12 @@ static bool add_lambda(reader *self, const fl_dwarf_node *type) {
     return lambda.owner.ptr && fl_vec_push(&self->result->lambdas, lambda);
 }
 
+/* An Objective-C method has a local symbol, but is always reached through the runtime. */
+static bool is_local(reader *self, const fl_dwarf_node *function) {
+    const fl_dwarf_node *declaration = fl_declaration_of(self->speller, function);
+    return !declaration->is_external && !fl_str_starts(fl_str_drop(declaration->name, 1), "[");
+}
+
 static bool add_function(reader *self, const fl_dwarf_node *node) {
     const fl_dwarf_node *host = fl_map_get_pointer(&self->hosts, node->offset);
     uint32_t line = 0;
@@ -90,11 +96,17 @@ static bool add_function(reader *self, const fl_dwarf_node *node) {
     }
     fl_str code = fl_text_definition_at(file, line);
     fl_function_text function = {hash_of(code), node->address, name_of(self, node),
-                                 name_of(self, host),
-                                 !fl_declaration_of(self->speller, node)->is_external};
+                                 name_of(self, host), is_local(self, node)};
     return function.name.ptr && function.inlined_into.ptr &&
            fl_vec_push(&self->result->functions, function) &&
            fl_vec_push(&self->extents, ((extent){(uintptr_t)code.ptr, code.len}));
+}
+
+/* Static initialisers have finished, and GCC inlines one form of a destructor into another. */
+static bool may_be_running(reader *self, const fl_dwarf_node *host, const fl_dwarf_node *call) {
+    const fl_dwarf_node *declaration = fl_declaration_of(self->speller, host);
+    return host->has_code && declaration != fl_declaration_of(self->speller, call) &&
+           !fl_str_starts(fl_str_or(declaration->name, host->linkage_name), "_GLOBAL__sub_");
 }
 
 /* Of several hosts `main` is named, since it is always running. */
@@ -102,7 +114,7 @@ static bool note_hosts(reader *self, const fl_dwarf_node *root) {
     for (const fl_dwarf_node *node = root; node < fl_node_end(root); node++) {
         const fl_dwarf_node *host =
             node->tag == DW_TAG_inlined_subroutine ? function_around(node) : NULL;
-        if (host && host->has_code &&
+        if (host && may_be_running(self, host, node) &&
             (fl_str_is(host->name, "main") || !fl_map_get(&self->hosts, node->origin)) &&
             !fl_map_put(&self->hosts, node->origin, (uintptr_t)host)) {
             return false;
