@@ -330,6 +330,9 @@ int keep() { keep_only(); keep_pair(); keep_lambda(); return 0; }
 int call_only() { return only(); }
 int call_second() { return second(); }
 int call_lambda() { return lambda(); }
+void _Block_object_assign() {}
+void _Block_object_dispose() {}
+void share(int (^a)(void)) { (void)^{ return a(); }; (void)^{ return a() + 11; }; }
 int capture(int a, long b) { return ^{ return a + 0; }(); }
 }
 """
@@ -352,6 +355,11 @@ def test_stored_closures_get_new_code_or_are_listed(faultline, tmp_path, runners
 
         assert "still run" not in edit("kept.cpp", "return 5;", "return 6;")
         assert agent.call("call_lambda") == [6]
+
+        # The new string changes the number that ends the second block's name.
+        old = "a(); }; (void)^{ return a() + 11;"
+        new = '*(const char *)"z" + a(); }; (void)^{ return a() + 12;'
+        assert "__share_block_invoke." in edit("kept.cpp", old, new)
 
         assert "`b` was added" in edit("kept.cpp", "a + 0", "(int)b", is_sent=False)
 

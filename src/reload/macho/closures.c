@@ -97,15 +97,35 @@ bool fl_macho_has_lost_a_lambda(const fl_app *app, const fl_app_image *home,
     return false;
 }
 
-static bool is_out_of_reach(const fl_patch *patch, const fl_macho_unit *unit, size_t symbol) {
-    const fl_app_symbol *live = unit->live[symbol];
-    if (!live || live->kind != FL_APP_FUNCTION) {
+/* Some blocks end in a number that any new literal of the file changes. */
+static bool may_be_renamed_block(const fl_patch *patch, const fl_macho_unit *unit, fl_str name) {
+    fl_str stem = block_stem(name);
+    if (!stem.len || !fl_str_starts(fl_str_drop(name, stem.len), ".")) {
         return false;
     }
-    if (block_stem(live->name).len) {
+    copies all = {patch->app, patch->home, fl_str_of(unit->source), 0, 0};
+    for (const fl_app_file *file; (file = next_copy(&all));) {
+        if (count_in_file(file, stem) > 1) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_out_of_reach(const fl_patch *patch, const fl_macho_unit *unit, size_t symbol) {
+    const fl_macho_symbol *defined = &unit->object.symbols.items[symbol];
+    const fl_macho_section *section = fl_macho_section_of(&unit->object, defined);
+    fl_str name = fl_macho_plain_name(defined);
+    if (!section || !fl_macho_is_code(section)) {
+        return false;
+    }
+    if (!unit->live[symbol]) {
+        return may_be_renamed_block(patch, unit, name);
+    }
+    if (block_stem(name).len) {
         return !patch->may_write_code || !fl_macho_is_only_block(patch->app, unit, symbol);
     }
-    return is_lambda_body(live->name) && (!patch->may_write_code || unit->has_renumbered_lambdas);
+    return is_lambda_body(name) && (!patch->may_write_code || unit->has_renumbered_lambdas);
 }
 
 /* An object that is gone or unreadable leaves `units` empty, so that all counts as edited. */
@@ -120,11 +140,16 @@ static void read_earlier(const fl_patch_unit *origin, fl_macho_units *units) {
     fl_file_unmap(&file);
 }
 
+/* A block that has only moved within its function is not. */
 static bool is_edited(const fl_macho_unit *earlier, const fl_macho_unit *unit, size_t symbol) {
+    fl_str name = unit->object.symbols.items[symbol].name;
+    fl_str stem = block_stem(name);
+    uint64_t fingerprint = fl_macho_fingerprint(unit, symbol);
     for (size_t i = 0; earlier && i < earlier->object.symbols.count; i++) {
-        if (fl_str_eq(earlier->object.symbols.items[i].name,
-                      unit->object.symbols.items[symbol].name)) {
-            return fl_macho_fingerprint(earlier, i) != fl_macho_fingerprint(unit, symbol);
+        fl_str other = earlier->object.symbols.items[i].name;
+        bool is_candidate = stem.len ? fl_str_eq(block_stem(other), stem) : fl_str_eq(other, name);
+        if (is_candidate && fl_macho_fingerprint(earlier, i) == fingerprint) {
+            return false;
         }
     }
     return true;
@@ -144,7 +169,7 @@ void fl_macho_list_stale_closures(fl_patch *patch, const fl_patch_unit *origin,
             has_looked = true;
         }
         if (is_edited(earlier.count ? earlier.items : NULL, unit, i)) {
-            fl_str name = unit->live[i]->name;
+            fl_str name = fl_macho_plain_name(&unit->object.symbols.items[i]);
             readable.len = 0;
             name = fl_demangle(name, FL_NAMES_APPLE, &readable) ? fl_buffer_str(&readable) : name;
             fl_patch_remark(patch, "closures that exist already still run the old %.*s",
