@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(faultline VERSION 0.1.0 DESCRIPTION "Crash symbolicator" LANGUAGES C CXX)
 
-option(FAULTLINE_SANITIZE "Build with ASan and UBSan, and without the libraries" OFF)
+option(FAULTLINE_SANITIZE "Build the programs with ASan and UBSan, and no libfaultline" OFF)
 option(FAULTLINE_SDK_ONLY "Build only the crash SDK, which needs no other library" OFF)
 option(FAULTLINE_UNIT_TESTS "Build the unit tests, which need cmocka" OFF)
 option(FAULTLINE_WERROR "Treat compiler warnings as errors" OFF)
@@ -25,7 +25,7 @@ target_include_directories(faultline_settings INTERFACE src include)
 target_compile_definitions(faultline_settings INTERFACE
   _GNU_SOURCE
   FL_VERSION="${PROJECT_VERSION}")
-target_link_libraries(faultline_settings INTERFACE faultline_dependencies)
+target_link_libraries(faultline_settings INTERFACE faultline_dependencies faultline_sanitizers)
 
 add_library(faultline_objects OBJECT ${FAULTLINE_LIBRARY_SOURCES})
 target_link_libraries(faultline_objects PUBLIC faultline_settings)
@@ -36,7 +36,9 @@ if(FAULTLINE_COMMAND_SOURCES)
   include(cmake/Server.cmake)
 endif()
 
-if(NOT FAULTLINE_SANITIZE)
+if(FAULTLINE_SANITIZE)
+  include(cmake/SanitizedSdk.cmake)
+else()
   include(cmake/Libraries.cmake)
   if(TARGET faultline_command)
     include(cmake/Install.cmake)

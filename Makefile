@@ -11,7 +11,10 @@ CONFIGURE := cmake -S . -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$(absp
 export FAULTLINE_BUILD := $(abspath $(BUILD))
 
 .PHONY: all command sanitized demo test lint format bench check-install check-macos install clean
+.PHONY: test-needs test-programs test-tools
+ifneq ($(MAKECMDGOALS),test-needs)
 .NOTPARALLEL:
+endif
 
 all: $(BUILD)/build.ninja
 	@cmake --build $(BUILD)
@@ -30,12 +33,20 @@ test: export ASAN_OPTIONS := exitcode=99
 test: export UBSAN_OPTIONS := exitcode=99:print_stacktrace=1
 test: export FAULTLINE := $(FAULTLINE_BUILD)/sanitized/faultline
 test: export FAULTLINE_INSTALL_FROM := $(FAULTLINE_BUILD)/debug
-test: setup-test sanitized $(BUILD)/debug/build.ninja $(VENV)/test.installed
-	@cmake --build $(BUILD)/debug
-	@scripts/setup/seaweedfs.sh $(FAULTLINE_BUILD)
-	@cmake --build $(BUILD)/sanitized --target unit_tests
+test: setup-test
+	@$(MAKE) --no-print-directory --jobs=2 test-needs
 	ctest --test-dir $(BUILD)/sanitized --output-on-failure --no-tests=error
-	$(VENV)/bin/pytest -n auto tests $(ARGS)
+	$(VENV)/bin/pytest -n auto --dist worksteal tests $(ARGS)
+
+# The downloads go on while the compiler works.
+test-needs: test-tools test-programs
+
+test-tools: $(VENV)/test.installed
+	@scripts/setup/seaweedfs.sh $(FAULTLINE_BUILD)
+
+test-programs: $(BUILD)/sanitized/build.ninja $(BUILD)/debug/build.ninja
+	@cmake --build $(BUILD)/sanitized --target all unit_tests
+	@cmake --build $(BUILD)/debug
 
 lint: setup-lint $(BUILD)/lint/build.ninja $(VENV)/lint.installed $(VENV)/macos.installed
 	@scripts/lint.sh $(BUILD)
@@ -74,6 +85,11 @@ $(BUILD)/sanitized/build.ninja: | setup-test
 $(BUILD)/debug/build.ninja: | setup-test
 	$(CONFIGURE) -B $(@D) -DCMAKE_BUILD_TYPE=Debug -DFAULTLINE_LTO=OFF \
 		-DCMAKE_C_FLAGS=-DNDEBUG -DCMAKE_CXX_FLAGS=-DNDEBUG
+
+$(BUILD)/sdk/arm64/build.ninja: | setup-test
+	$(CONFIGURE) -B $(@D) -DFAULTLINE_SDK_ONLY=ON -DFAULTLINE_LTO=OFF \
+		-DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
+		-DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++
 
 $(BUILD)/lint/build.ninja: | setup-lint
 	$(CONFIGURE) -B $(@D) -DFAULTLINE_UNIT_TESTS=ON -DFAULTLINE_WERROR=ON -DFAULTLINE_LTO=OFF

@@ -20,10 +20,13 @@ if(FAULTLINE_WERROR)
   add_compile_options(-Werror)
 endif()
 
+# The SDK's libraries do not take these: they go into programs that have no sanitizer's runtime.
+add_library(faultline_sanitizers INTERFACE)
 if(FAULTLINE_SANITIZE)
-  add_compile_options(-O1 -UNDEBUG -fno-omit-frame-pointer
+  # -Og halves the build, and -g1 is all that a sanitizer's report reads.
+  target_compile_options(faultline_sanitizers INTERFACE -Og -g1 -UNDEBUG -fno-omit-frame-pointer
     -fsanitize=address,undefined -fno-sanitize-recover=all)
-  add_link_options(-fsanitize=address,undefined)
+  target_link_options(faultline_sanitizers INTERFACE -fsanitize=address,undefined)
 endif()
 
 if(FAULTLINE_LTO AND NOT FAULTLINE_SANITIZE AND NOT DEFINED FAULTLINE_HAS_LTO)

@@ -1,14 +1,12 @@
 # libfaultline-guard, and the guards in the library that `faultline run` injects. They find the
 # Objective-C runtime in the running process, so they build where there is none.
 
-# One object, with all its code in one section. Further arguments are compiler options.
+# One object, with all its code in one section. Further arguments are interface libraries.
 function(faultline_add_guard_objects target)
   faultline_add_sdk_objects(${target}_parts ${FAULTLINE_GUARD_SOURCES})
   # Exceptions pass through the hooks, and a valid call must stay fast.
-  target_compile_options(${target}_parts PRIVATE -fexceptions ${ARGN})
-  if(NOT FAULTLINE_SANITIZE)
-    target_compile_options(${target}_parts PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2>)
-  endif()
+  target_compile_options(${target}_parts PRIVATE -fexceptions $<$<NOT:$<CONFIG:Debug>>:-O2>)
+  target_link_libraries(${target}_parts PRIVATE ${ARGN})
   # There the sources name the section themselves.
   if(APPLE)
     add_library(${target} ALIAS ${target}_parts)
@@ -29,19 +27,6 @@ function(faultline_add_guard_objects target)
 endfunction()
 
 faultline_add_guard_objects(faultline_guard_objects)
-
-# For tests, which reach the hidden names too. It goes with faultline_sdk_internal.
-add_library(faultline_guard_internal STATIC EXCLUDE_FROM_ALL
-  $<TARGET_OBJECTS:faultline_guard_objects>)
-set_target_properties(faultline_guard_internal PROPERTIES
-  OUTPUT_NAME faultline-guard-internal LINKER_LANGUAGE C)
-
-if(FAULTLINE_SANITIZE)
-  faultline_add_guard_objects(faultline_injected_guards -fno-sanitize=all)
-  target_link_libraries(faultline_inject PRIVATE faultline_injected_guards)
-  return()
-endif()
-
 target_link_libraries(faultline_inject PRIVATE faultline_guard_objects)
 
 faultline_add_sdk_objects(faultline_guard_support ${FAULTLINE_GUARD_SUPPORT_SOURCES})

@@ -10,22 +10,6 @@ set_target_properties(faultline_reload PROPERTIES
   OUTPUT_NAME faultline-reload VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 faultline_link_sdk_library(faultline_reload reload-exports.map)
 
-if(FAULTLINE_SANITIZE)
-  # For tests.
-  faultline_add_sdk_objects(faultline_reload_sanitized_objects
-    ${FAULTLINE_AGENT_SOURCES} ${FAULTLINE_AGENT_SUPPORT_SOURCES})
-  set_target_properties(faultline_reload_sanitized_objects PROPERTIES EXCLUDE_FROM_ALL ON)
-  add_library(faultline_reload_static STATIC EXCLUDE_FROM_ALL)
-  set_target_properties(faultline_reload_static PROPERTIES OUTPUT_NAME faultline-reload)
-  target_link_libraries(faultline_reload_static PUBLIC faultline_reload_sanitized_objects)
-
-  # The shared one goes into programs that have no sanitizer's runtime.
-  target_compile_options(faultline_reload_objects PRIVATE -fno-sanitize=all)
-  target_compile_options(faultline_reload_support PRIVATE -fno-sanitize=all)
-  target_link_options(faultline_reload PRIVATE -fno-sanitize=all)
-  return()
-endif()
-
 faultline_add_merged_archive(faultline_reload_static faultline-reload
   faultline_reload_objects faultline_reload_support)
 target_link_libraries(faultline_reload_static INTERFACE pthread ${CMAKE_DL_LIBS})

@@ -14,11 +14,9 @@ function(faultline_add_sdk_objects target)
     $<$<NOT:$<PLATFORM_ID:Darwin,iOS>>:-fno-plt>)
   # Built for size, as Xcode builds a release. GCC would then copy with x86's string
   # instructions, which start slowly.
-  if(NOT FAULTLINE_SANITIZE)
-    target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Os>)
-    if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-      target_compile_options(${target} PRIVATE -mstringop-strategy=libcall)
-    endif()
+  target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Os>)
+  if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    target_compile_options(${target} PRIVATE -mstringop-strategy=libcall)
   endif()
   target_link_libraries(${target} PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 endfunction()
@@ -72,20 +70,8 @@ if(NOT APPLE)
     LINKER:-Bsymbolic,--export-dynamic-symbol=pthread_create,--export-dynamic-symbol=sigaction)
 endif()
 faultline_add_sdk_objects(faultline_inject_objects ${FAULTLINE_INJECT_SOURCES})
-target_link_libraries(faultline_inject PRIVATE faultline_inject_objects)
-if(FAULTLINE_SANITIZE)
-  # It goes into programs that have no sanitizer's runtime.
-  target_sources(faultline_inject_objects PRIVATE
-    ${FAULTLINE_SDK_SOURCES} ${FAULTLINE_CORE_SOURCES})
-  target_compile_options(faultline_inject_objects PRIVATE -fno-sanitize=all)
-  target_link_options(faultline_inject PRIVATE -fno-sanitize=all)
-else()
-  target_link_libraries(faultline_inject PRIVATE faultline_sdk_objects faultline_sdk_core)
-endif()
-
-if(FAULTLINE_SANITIZE)
-  return()
-endif()
+target_link_libraries(faultline_inject PRIVATE
+  faultline_inject_objects faultline_sdk_objects faultline_sdk_core)
 
 add_library(faultline_sdk SHARED)
 target_link_libraries(faultline_sdk PRIVATE faultline_sdk_objects faultline_sdk_core)

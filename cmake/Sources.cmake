@@ -20,8 +20,9 @@ set(FAULTLINE_PROGRAM_SOURCES src/io/yaml.c src/store/source_option.c)
 list(REMOVE_ITEM FAULTLINE_LIBRARY_SOURCES ${FAULTLINE_PROGRAM_SOURCES})
 
 # The folders that need only the C library, which the SDK compiles in.
+set(FAULTLINE_CORE_FOLDERS "src/(base|object|metadata|cfi|index|wire)/")
 set(FAULTLINE_CORE_SOURCES ${sources})
-list(FILTER FAULTLINE_CORE_SOURCES INCLUDE REGEX "^src/(base|object|metadata|cfi|index|wire)/")
+list(FILTER FAULTLINE_CORE_SOURCES INCLUDE REGEX "^${FAULTLINE_CORE_FOLDERS}")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   sdk/crash/*.c sdk/guard/*.c sdk/objc/*.c sdk/inject/*.c sdk/reload/*.c)

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from support.command import Faultline
+from support.folders import CHECKOUT
 from support.tools import run_tool, tool
 
-CHECKOUT = Path(__file__).resolve().parent.parent
 EXAMPLES = CHECKOUT / "examples"
 APP_FRAME = re.compile(
     r"^\d+ +Shop\s+0x\w+ (.+?)(?: \+ \d+)? \((\S+):(\d+)\)( \[inlined\])?$", re.M

@@ -12,11 +12,11 @@ import pytest
 
 from support.builder import FIXTURES
 from support.command import Faultline
-from support.sdk import BUILD, Program, gnustep_flags, records_in
+from support.folders import BUILD, CHECKOUT
+from support.sdk import Program, gnustep_flags, records_in
 from support.server import Server
 from support.tools import missing, run_tool, tool
 
-CHECKOUT = Path(__file__).resolve().parent.parent
 EXAMPLES = CHECKOUT / "examples"
 DSYM = EXAMPLES / "Shop.app.dSYM"
 SDK_CLIENT = FIXTURES / "sdk/run/embeds.c"

@@ -3,18 +3,18 @@
 import random
 import resource
 import struct
-from pathlib import Path
 
 import pytest
 
 from support.dwarf_writer import LineSequence, Scope, Unit, dwarf_sections
+from support.folders import CHECKOUT
 from support.lookup import as_lines, instruction_addresses, write_index
 from support.macho_writer import MachO
 from support.mutation import mutated
 
 HEADER_SIZE, PART_COUNT, VERSION_OFFSET = 64, 11, 8
 MUTATIONS = 100
-SPECIFICATION = Path(__file__).resolve().parents[2] / "docs/index-format.md"
+SPECIFICATION = CHECKOUT / "docs/index-format.md"
 
 
 def test_example_in_the_specification_is_what_the_command_writes(faultline, tmp_path):

@@ -8,8 +8,9 @@ from collections import Counter
 import pytest
 
 from support.builder import FIXTURES
+from support.folders import CHECKOUT
 from support.guard import EXAMPLES, place
-from support.sdk import CHECKOUT, gnu_tool, gnustep_flags
+from support.sdk import gnu_tool, gnustep_flags
 from support.tools import run_tool, tool
 
 CALLS = ("guard/collection_calls.m", "guard/collection_driver.m")

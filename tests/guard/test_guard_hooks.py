@@ -2,7 +2,8 @@
 
 import pytest
 
-from support.sdk import ARCHS, CHECKOUT, NATIVE
+from support.folders import CHECKOUT
+from support.sdk import ARCHS, NATIVE
 
 UNHOOKED = {
     **dict.fromkeys(("-Base", "-Child", "-Grandchild", "-Sibling"), "base"),

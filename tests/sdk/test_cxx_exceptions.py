@@ -6,8 +6,9 @@ import signal
 import pytest
 
 from support.builder import FIXTURES
+from support.folders import CHECKOUT
 from support.monitors import CXX_EXCEPTIONS, SOURCES, place, recorded_in
-from support.sdk import CHECKOUT, Program, sdk_library
+from support.sdk import Program, sdk_library
 from support.tools import llvm_tool, missing, run_tool
 
 EXCEPTIONS = f"{SOURCES}/exceptions.cpp"

@@ -9,7 +9,8 @@ import time
 import pytest
 
 from support.builder import FIXTURES
-from support.sdk import CHECKOUT, NATIVE, Program, gnu_tool, sdk_library
+from support.folders import CHECKOUT
+from support.sdk import NATIVE, Program, gnu_tool, sdk_library
 from support.tools import run_tool, tool
 
 APP = "sdk/failover/app.c"

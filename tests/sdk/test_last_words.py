@@ -5,8 +5,9 @@ import signal
 import pytest
 
 from support.builder import FIXTURES
+from support.folders import CHECKOUT
 from support.monitors import SOURCES, place, recorded_in
-from support.sdk import CHECKOUT, Program, gnu_tool, sdk_library
+from support.sdk import Program, gnu_tool, sdk_library
 from support.tools import run_tool, tool
 
 TRAPS = (-signal.SIGILL, -signal.SIGTRAP)

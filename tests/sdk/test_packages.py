@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from support.sdk import CHECKOUT
+from support.folders import CHECKOUT
 from support.tools import run_tool, tool
 
 MANIFEST = "sdk/swift/Sources/PrivacyInfo.xcprivacy"

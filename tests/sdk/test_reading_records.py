@@ -6,18 +6,18 @@ import re
 import shutil
 import signal
 import struct
-from pathlib import Path
 
 import pytest
 
 from support.builder import source_line
 from support.dwarf_writer import uleb
+from support.folders import CHECKOUT
 from support.headers import read_headers
 from support.mutation import mutated
 from support.sdk import records_in
 
 SOURCE = "sdk/run/embeds.c"
-DSYM = Path(__file__).resolve().parents[2] / "examples/Shop.app.dSYM"
+DSYM = CHECKOUT / "examples/Shop.app.dSYM"
 START = b"\x89FLREC\r\n" + struct.pack("<I", 1)
 EVENT, THREAD, IMAGE, VALUE, BREADCRUMB, NAME, END = range(1, 8)
 MACH_EXCEPTION, OBJC_EXCEPTION = 2, 3

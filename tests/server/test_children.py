@@ -8,9 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from support.folders import CHECKOUT
 from support.server import Server, eventually
 
-DWARF = Path(__file__).resolve().parents[2] / "examples/Shop.app.dSYM/Contents/Resources/DWARF/Shop"
+DWARF = CHECKOUT / "examples/Shop.app.dSYM/Contents/Resources/DWARF/Shop"
 
 
 @pytest.fixture

@@ -2,21 +2,18 @@
 
 import http.client
 import json
-import os
 import socket
 import ssl
 import subprocess
-from pathlib import Path
 
 import pytest
 
 from support.command import HANG_SECONDS
+from support.folders import BUILD, CHECKOUT
 from support.server import MULTIPART, multipart
 from support.tools import run_tool, tool
 
-CHECKOUT = Path(__file__).resolve().parents[2]
 EXAMPLES = CHECKOUT / "examples"
-BUILD = Path(os.environ.get("FAULTLINE_BUILD", CHECKOUT / "build"))
 SBIN = ("/usr/sbin", BUILD / "deps/nginx/usr/sbin")
 
 NGINX_FRAME = """

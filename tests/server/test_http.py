@@ -4,14 +4,14 @@ import http.client
 import json
 import socket
 from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
 
 from support.command import HANG_SECONDS
+from support.folders import CHECKOUT
 from support.server import BOUNDARY, MULTIPART, Server, eventually, multipart
 
-REPORT = (Path(__file__).resolve().parents[2] / "examples/Shop.crash").read_bytes()
+REPORT = (CHECKOUT / "examples/Shop.crash").read_bytes()
 
 
 def dial(server: Server) -> socket.socket:

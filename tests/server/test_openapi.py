@@ -2,13 +2,13 @@
 
 import hashlib
 import re
-from pathlib import Path
 
 import jsonschema
 import openapi_spec_validator
 import yaml
 
-CHECKOUT = Path(__file__).resolve().parents[2]
+from support.folders import CHECKOUT
+
 TEXT = (CHECKOUT / "docs/openapi.yaml").read_text()
 SPEC = yaml.safe_load(TEXT)
 OPERATIONS = {

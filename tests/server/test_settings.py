@@ -2,13 +2,12 @@
 
 import json
 import re
-from pathlib import Path
 
 import pytest
 
+from support.folders import CHECKOUT
 from support.server import Server
 
-CHECKOUT = Path(__file__).resolve().parents[2]
 LIMIT = "symbolicate_body_max_bytes"
 
 SYMBOLICATOR_CONFIG = """\

@@ -28,9 +28,8 @@ from source_requests import (
 )
 
 from support.builder import FIXTURES, SHOP_CXX
+from support.folders import BUILD
 from support.tools import missing, run_tool, tool
-
-BUILD = Path(os.environ.get("FAULTLINE_BUILD", Path(__file__).resolve().parents[2] / "build"))
 
 
 @contextmanager

@@ -4,14 +4,14 @@ import re
 import shutil
 import subprocess
 import textwrap
-from pathlib import Path
 
 import pytest
 from holdings import folder_of, put
 
 from support.command import HANG_SECONDS
+from support.folders import CHECKOUT
 
-MANUAL = (Path(__file__).resolve().parents[2] / "docs/uploads.md").read_text()
+MANUAL = (CHECKOUT / "docs/uploads.md").read_text()
 ADDRESS = "https://symbols.example.com"
 
 

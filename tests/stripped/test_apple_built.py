@@ -1,6 +1,5 @@
 """A library that Apple's own compiler and linker made: PyObjC's, from its macOS wheel."""
 
-import os
 import re
 import subprocess
 import sys
@@ -11,10 +10,10 @@ import pytest
 from twins import functions, names_at, strip
 
 from support.builder import Builder
+from support.folders import BUILD, CHECKOUT
 from support.headers import read_headers, slices
 from support.tools import llvm_tool, missing, run_tool
 
-CHECKOUT = Path(__file__).resolve().parents[2]
 REQUIREMENTS = CHECKOUT / "requirements/apple-binaries.txt"
 WHEEL_TAGS = ("--platform=macosx_11_0_universal2", "--python-version=3.12", "--only-binary=:all:")
 
@@ -30,9 +29,8 @@ def download(folder: Path) -> None:
 
 @pytest.fixture(scope="module")
 def images() -> dict[str, bytes]:
-    build = Path(os.environ.get("FAULTLINE_BUILD", CHECKOUT / "build"))
-    build.mkdir(exist_ok=True)
-    (wheel,) = Builder(build / "wheels").cached(REQUIREMENTS.read_text(), download).glob("*.whl")
+    BUILD.mkdir(exist_ok=True)
+    (wheel,) = Builder(BUILD / "wheels").cached(REQUIREMENTS.read_text(), download).glob("*.whl")
     with zipfile.ZipFile(wheel) as archive:
         library = archive.read("objc/_objc.cpython-312-darwin.so")
     return {read_headers(image).arch: image for image in slices(library)}

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from support.builder import FIXTURES, source_line
 from support.command import Result
-from support.sdk import CHECKOUT, Program, Sdk, records_in, sdk_library
+from support.folders import CHECKOUT
+from support.sdk import Program, Sdk, records_in, sdk_library
 
 EXAMPLES = CHECKOUT / "examples/guards"
 LOG_LINE = re.compile(r"^faultline: guard: (.*)$", re.MULTILINE)

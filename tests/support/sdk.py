@@ -3,19 +3,17 @@
 import fcntl
 import os
 import platform
-import resource
 import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from support.builder import FIXTURES, Builder
+from support.builder import Builder
 from support.command import HANG_SECONDS, SANITIZER_REPORT, SANITIZER_STATUS, Result
+from support.folders import BUILD, CHECKOUT
 from support.tools import missing, run_tool, tool
 
-CHECKOUT = FIXTURES.parent.parent
-BUILD = Path(os.environ.get("FAULTLINE_BUILD", CHECKOUT / "build")).absolute()
 NATIVE = platform.machine().replace("aarch64", "arm64")
 ARCHS = sorted({NATIVE, "arm64"}, reverse=True)
 CROSS_PREFIX = "aarch64-linux-gnu-"
@@ -29,8 +27,12 @@ LIBRARIES = {
     "internal": ("faultline_sdk_internal", "libfaultline-sdk-internal.a"),
     "guard-static": ("faultline_guard_static", "libfaultline-guard.a"),
     "guard-shared": ("faultline_guard", "libfaultline-guard.so"),
-    "guard-internal": ("faultline_guard_internal", "libfaultline-guard-internal.a"),
     "reload": ("faultline_reload_static", "libfaultline-reload.a"),
+}
+SANITIZED_LIBRARIES = {
+    "internal": ("faultline_sdk_sanitized", "libfaultline-sdk-sanitized.a"),
+    "guard-internal": ("faultline_guard_sanitized", "libfaultline-guard-sanitized.a"),
+    "reload": ("faultline_reload_sanitized", "libfaultline-reload-sanitized.a"),
 }
 
 
@@ -52,23 +54,16 @@ def emulator(arch: str) -> tuple[str, ...]:
 
 @cache
 def sdk_library(link: str = "static", arch: str = NATIVE, sanitized: bool = False) -> Path:
-    """Brings one of LIBRARIES up to date, in a build tree that outlives the run."""
-    target, name = LIBRARIES[link]
-    tree = BUILD / "sdk" / (f"{arch}-sanitized" if sanitized else arch)
+    """Brings one of the libraries up to date, in a build tree that outlives the run."""
+    target, name = (SANITIZED_LIBRARIES if sanitized else LIBRARIES)[link]
+    gnu_tool("g++", arch)  # skips the test where that is missing
+    tree = BUILD / ("sanitized" if arch == NATIVE else f"sdk/{arch}")
     tree.mkdir(parents=True, exist_ok=True)
-    settings = [
-        *("-DFAULTLINE_SDK_ONLY=ON", "-DFAULTLINE_LTO=OFF", f"-DFAULTLINE_SANITIZE={sanitized}"),
-        f"-DFAULTLINE_WERROR={bool(os.environ.get('CI'))}",
-        f"-DCMAKE_C_COMPILER={gnu_tool('gcc', arch)}",
-        f"-DCMAKE_CXX_COMPILER={gnu_tool('g++', arch)}",
-        *os.environ.get("CMAKE_FLAGS", "").split(),
-    ]
-    if arch != NATIVE:
-        settings += ["-DCMAKE_SYSTEM_NAME=Linux", "-DCMAKE_SYSTEM_PROCESSOR=aarch64"]
     with (tree / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (tree / "build.ninja").exists():
-            run_tool("cmake", "-S", CHECKOUT, "-B", tree, "-G", "Ninja", *settings)
+            build, goal = (os.path.relpath(at, CHECKOUT) for at in (BUILD, tree / "build.ninja"))
+            run_tool("make", "FAULTLINE_NO_SETUP=1", f"BUILD={build}", goal, cwd=CHECKOUT)
         run_tool("sh", "-c", 'cmake --build "$0" --target "$1" >&2', tree, target)
     return tree / name
 
@@ -104,7 +99,6 @@ class Program:
             [*emulator(self.arch), self.path, *map(str, arguments)],
             env=inherited | {name: str(value) for name, value in (env or {}).items()},
             cwd=cwd,
-            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CORE, (0, 0)),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
