@@ -1,7 +1,9 @@
 """Fixtures that every black-box test can use."""
 
+import gc
 import os
-from collections.abc import Callable, Iterator
+import resource
+from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -11,15 +13,27 @@ pytest.register_assert_rewrite("support")
 
 from support.builder import Builder  # noqa: E402
 from support.command import Faultline  # noqa: E402
+from support.folders import BUILD, CHECKOUT  # noqa: E402
 from support.server import Server  # noqa: E402
 from support.tools import missing  # noqa: E402
 
-CHECKOUT = Path(__file__).resolve().parent.parent
+
+def pytest_configure() -> None:
+    # Programs crash on purpose, by the hundred.
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    # The comparisons make millions of tuples, which the collector would visit again and again.
+    gc.set_threshold(100_000)
+
+
+@pytest.hookimpl(wrapper=True, optionalhook=True)
+def pytest_xdist_auto_num_workers() -> Generator[None, int, int]:
+    """One more than there are cores, for the time that tests spend waiting."""
+    return (yield) + 1
 
 
 @pytest.fixture(scope="session")
 def faultline_path() -> Path:
-    path = Path(os.environ.get("FAULTLINE", CHECKOUT / "build/sanitized/faultline")).absolute()
+    path = Path(os.environ.get("FAULTLINE", BUILD / "sanitized/faultline")).absolute()
     if not path.is_file():
         pytest.fail(f"{path} does not exist: run `make sanitized`, or set $FAULTLINE")
     return path

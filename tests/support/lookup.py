@@ -48,6 +48,11 @@ def _atos_level(text: str) -> Level:
     return Level(name, found["path"] or "", int(found["line"] or 0))
 
 
+@cache
+def _atos_chain(answer: str) -> Chain:
+    return tuple(map(_atos_level, answer.split("\n")))
+
+
 def atos(
     faultline: Faultline,
     file: Path,
@@ -59,7 +64,7 @@ def atos(
     result = faultline("atos", "-o", file, "-i", "-fullPath", *options, stdin=questions, env=env)
     answers = result.stdout.split("\n\n")[:-1]
     assert len(answers) == questions.count("\n")
-    return [tuple(map(_atos_level, answer.split("\n"))) for answer in answers]
+    return list(map(_atos_chain, answers))
 
 
 def write_index(faultline: Faultline, file: Path, *options: object) -> Path:

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 from typing import NoReturn
 
@@ -38,8 +39,18 @@ def llvm_tool(name: str) -> str:
 def run_tool(*command: object, cwd: Path | None = None, stdin: str = "") -> str:
     """Runs a program that must succeed, and gives its output."""
     words = [str(word) for word in command]
-    result = subprocess.run(
-        words, cwd=cwd, input=stdin, capture_output=True, text=True, errors="replace", check=False
-    )
-    assert result.returncode == 0, f"{' '.join(words)}\n{result.stderr}"
-    return result.stdout
+    # Through a pipe, a tool that flushes each of a million answers would wake us for each.
+    with tempfile.TemporaryFile("w+", errors="replace") as output:
+        result = subprocess.run(
+            words,
+            cwd=cwd,
+            input=stdin,
+            stdout=output,
+            stderr=subprocess.PIPE,
+            text=True,
+            errors="replace",
+            check=False,
+        )
+        assert result.returncode == 0, f"{' '.join(words)}\n{result.stderr}"
+        output.seek(0)
+        return output.read()
