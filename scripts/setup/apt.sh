@@ -17,7 +17,6 @@ test)
     required=("${build[@]}" dwz libcmocka-dev man-db pkg-config python3-venv zip)
     required+=(debuginfod openssl zstd)
     optional=("${llvm[@]}") # not in every release; the tests that need them skip
-    required+=(openssl)
     optional+=(libc++-19-dev libc++abi-19-dev systemd)
     required+=(gdb valgrind gobjc libgnustep-base-dev)
     required+=(ruby)
