@@ -7,9 +7,10 @@ import struct
 import pytest
 
 from support.command import HANG_SECONDS
+from support.folders import CHECKOUT
 from support.reload import Process, Project, Reloading
 from support.reload_peer import SECRET_FILE
-from support.sdk import CHECKOUT, gnu_tool, sdk_library
+from support.sdk import gnu_tool, sdk_library
 
 MAIN = """
 #include <faultline/reload.h>

@@ -5,8 +5,9 @@ from contextlib import contextmanager
 import pytest
 
 from support.builder import FIXTURES
+from support.folders import CHECKOUT
 from support.reload import Process, Project, Reloading, run_reloading
-from support.sdk import CHECKOUT, emulator, gnu_tool, sdk_library
+from support.sdk import emulator, gnu_tool, sdk_library
 from support.tools import run_tool
 
 

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from support.folders import CHECKOUT
 from support.reload import Project, run_reloading
-from support.sdk import ARCHS, CHECKOUT, Sdk, gnustep_flags
+from support.sdk import ARCHS, Sdk, gnustep_flags
 from support.tools import llvm_tool, run_tool, tool
 
 NEW_METHODS = """

@@ -5,8 +5,9 @@ import time
 
 from support.builder import FIXTURES
 from support.command import HANG_SECONDS
+from support.folders import CHECKOUT
 from support.reload import Project, run_reloading
-from support.sdk import CHECKOUT, gnustep_flags
+from support.sdk import gnustep_flags
 
 IBTOOL = """#!/bin/sh
 while [ "$1" != --compile ]; do shift; done

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from support.folders import CHECKOUT
 from support.reload import Process, Project, Reloading
-from support.sdk import CHECKOUT, gnu_tool
+from support.sdk import gnu_tool
 from support.tools import run_tool
 
 START = """#include <faultline/reload.h>

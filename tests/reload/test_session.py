@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from support.folders import CHECKOUT
 from support.reload import Project, Reloading, run_reloading
-from support.sdk import CHECKOUT, gnu_tool
+from support.sdk import gnu_tool
 from support.tools import run_tool, tool
 
 
