@@ -11,9 +11,9 @@ list(FILTER sources EXCLUDE REGEX "_${other_system}\\.c$")
 set(FAULTLINE_COMMAND_SOURCES ${sources})
 list(FILTER FAULTLINE_COMMAND_SOURCES INCLUDE REGEX "^src/(cli|reload)/")
 set(FAULTLINE_SERVER_SOURCES ${sources})
-list(FILTER FAULTLINE_SERVER_SOURCES INCLUDE REGEX "^src/server/")
+list(FILTER FAULTLINE_SERVER_SOURCES INCLUDE REGEX "^src/(server|triage)/")
 set(FAULTLINE_LIBRARY_SOURCES ${sources})
-list(FILTER FAULTLINE_LIBRARY_SOURCES EXCLUDE REGEX "^src/(cli|reload|server)/")
+list(FILTER FAULTLINE_LIBRARY_SOURCES EXCLUDE REGEX "^src/(cli|reload|server|triage)/")
 
 # Only the two programs read settings files, so the library needs no libyaml.
 set(FAULTLINE_PROGRAM_SOURCES src/io/yaml.c src/store/source_option.c)

@@ -9,10 +9,10 @@ zig=$(scripts/zig-folder.sh "$1")
 export ZIG_GLOBAL_CACHE_DIR=$out/cache ZIG_LOCAL_CACHE_DIR=$out/cache
 
 # What may stay undefined. Anything else is a function of ours, or one that macOS lacks.
-compressors='libdeflate_|ZSTD_'
+compressors='libdeflate_|ZSTD_|Brotli'
 demanglers='cplus_demangle|rust_demangle'
 cxx='_ZN?K?(8simdjson|St)|_ZT[ISV]|_Z(nw|na|dl|da)|__cxa_|__gxx_'
-third_party="^_($compressors|$demanglers|iconv|MHD_|yaml_|$cxx)"
+third_party="^_($compressors|$demanglers|iconv|MHD_|yaml_|sqlite3_|argon2|$cxx)"
 
 # These headers are portable, but the rest of their folder is Linux's.
 mkdir -p "$out/include"
@@ -21,6 +21,7 @@ ln -sf /usr/include/{archive.h,archive_entry.h,libdeflate.h,libiberty,simdjson*,
 multiarch=/usr/include/$(cc -print-multiarch)
 mkdir -p "$out/include/openssl"
 ln -sf "$multiarch/curl" /usr/include/{microhttpd.h,usbmuxd.h,yaml.h,zconf.h,zlib.h} "$out/include"
+ln -sf /usr/include/{argon2.h,brotli,sqlite3.h} "$out/include"
 ln -sf {/usr/include,"$multiarch"}/openssl/*.h "$out/include/openssl"
 od -An -v -tu1 docs/openapi.yaml | sed 's/[0-9]\+/&,/g' >"$out/include/openapi.inc"
 
@@ -35,9 +36,9 @@ compile() {
             "$zig/zig" "$4" -target "$1" -std="$5" "${flags[@]}" {} -o "$2/{}.o"
 }
 
-# Usage: link ARCH OBJECT_FOLDER PROGRAM FOLDER_TO_LEAVE_OUT
+# Usage: link ARCH OBJECT_FOLDER PROGRAM PATTERN_OF_FOLDERS_TO_LEAVE_OUT
 link() {
-    find "$2" -name '*.o' ! -path "$2/$4/*" >"$2/list"
+    find "$2" -name '*.o' | grep -Ev "/src/($4)/" >"$2/list"
     ld64.lld-19 -arch "$1" -platform_version macos 13.0 15.0 -undefined dynamic_lookup \
         -filelist "$2/list" "$zig/lib/libc/darwin/libSystem.tbd" -o "$3"
 
@@ -57,8 +58,8 @@ for arch in arm64 x86_64; do
     find src -type d -exec mkdir -p "$objects/{}" ';'
     compile "$target" "$objects" c cc c17
     compile "$target" "$objects" cpp c++ c++17
-    link "$arch" "$objects" "$out/faultline-$arch" src/server
-    link "$arch" "$objects" "$out/faultline-server-$arch" src/cli
+    link "$arch" "$objects" "$out/faultline-$arch" 'server|triage'
+    link "$arch" "$objects" "$out/faultline-server-$arch" cli
 done
 
 scripts/darwin/check-sdk.sh "$1"

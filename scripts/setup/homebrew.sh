@@ -8,7 +8,7 @@ if ! command -v brew >/dev/null; then
 fi
 
 formulae=(cmake ninja libarchive libdeflate simdjson zstd)
-formulae+=(curl libmicrohttpd libusbmuxd libyaml openssl zlib)
+formulae+=(argon2 brotli curl libmicrohttpd libusbmuxd libyaml openssl zlib)
 case $2 in
 build) ;;
 python) formulae+=(python3) ;;

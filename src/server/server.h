@@ -21,6 +21,7 @@ struct fl_server {
     /* Each is set by its part's `start`. */
     struct fl_symbolication *symbolication;
     struct fl_uploads *uploads;
+    struct fl_inbox *inbox;
 };
 
 /* server/parts.c lists them. Every function may be NULL. */

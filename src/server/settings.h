@@ -34,6 +34,8 @@ typedef struct {
     fl_expiry_settings downloaded, derived;
     uint64_t cache_max_size, cache_cleanup_interval;
 
+    uint64_t inbox_max_age, inbox_max_size, inbox_trim_interval, inbox_workers;
+
     fl_json_document *file;
     fl_arena arena;
 } fl_settings;

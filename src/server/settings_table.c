@@ -55,4 +55,9 @@ const fl_setting fl_setting_table[] = {
     {EXPIRY(derived.retry_malformed_after, "1d")},
     {PLAIN(SIZE, cache_max_size, "10GiB"), .may_be_null = true},
     {PLAIN(DURATION, cache_cleanup_interval, "15m")},
+
+    {PLAIN(DURATION, inbox_max_age, "90d"), .may_be_null = true},
+    {PLAIN(SIZE, inbox_max_size, "10GiB"), .may_be_null = true},
+    {PLAIN(DURATION, inbox_trim_interval, "1m")},
+    {PLAIN(COUNT, inbox_workers, "2")},
     {0}};

@@ -1,0 +1,30 @@
+/* What the inbox's routes share. */
+#pragma once
+
+#include "server/server.h"
+#include "triage/events/event_store.h"
+#include "triage/queue/queue.h"
+#include "triage/sql/sql.h"
+
+typedef struct fl_inbox {
+    const char *folder; /* DATA/inbox */
+    fl_queue *queue;
+    fl_event_store *events;
+    fl_database *registry;
+
+    struct fl_handler_pool *pool;
+    struct fl_pipeline *pipeline;
+} fl_inbox;
+
+/* Answers the request, and may wait. The arena is emptied when it returns. */
+typedef void fl_inbox_handler(fl_server *server, fl_http_request *request, fl_arena *arena);
+
+/* For a route's `handle`: runs `handler` on one of a few threads, or answers 503 when too many
+ * requests wait for those. */
+void fl_inbox_defer(fl_server *server, fl_http_request *request, fl_inbox_handler *handler);
+
+/* Defines `name`, a route's `handle` that defers to `handler`. */
+#define FL_DEFERRED(name, handler)                                                                 \
+    static void name(fl_server *server, fl_http_request *request) {                                \
+        fl_inbox_defer(server, request, handler);                                                  \
+    }
