@@ -16,6 +16,13 @@ static void give(fl_http_request *request, fl_http_answer_state answer) {
     }
 }
 
+void fl_http_add_header(fl_http_request *request, const char *name, fl_str value) {
+    fl_http_header_line line = {name, fl_arena_str(&request->arena, value).ptr};
+    if (line.value && !strpbrk(line.value, "\r\n")) {
+        (void)fl_vec_push(&request->added_headers, line);
+    }
+}
+
 void fl_http_answer(fl_http_request *request, unsigned status, const char *content_type,
                     fl_buffer *body) {
     if (body->failed) {

@@ -4,6 +4,10 @@
 #include "base/buffer.h"
 #include "server/http/route.h"
 
+/* Comes before the answer. `name` is a literal, and `value` is copied; one with a line break is
+ * dropped. It replaces a default of that name, such as Retry-After. */
+void fl_http_add_header(fl_http_request *request, const char *name, fl_str value);
+
 /* These two take the buffer's memory and leave it empty. One that has failed becomes a 500. */
 void fl_http_answer(fl_http_request *request, unsigned status, const char *content_type,
                     fl_buffer *body);

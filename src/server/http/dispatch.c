@@ -35,7 +35,7 @@ static void refuse_as_unknown(const fl_dispatcher *dispatcher, fl_http_request *
     fl_buffer methods = {0};
     fl_routes_put_methods(&dispatcher->routes, fl_http_path(request), &methods);
     if (methods.len) {
-        request->allowed_methods = fl_arena_str(&request->arena, fl_buffer_str(&methods)).ptr;
+        fl_http_add_header(request, "Allow", fl_buffer_str(&methods));
         fl_http_fail(request, 405, "this address takes %s", fl_buffer_cstring(&methods));
     } else {
         fl_http_fail(request, 404, "there is nothing at this address");
@@ -86,7 +86,7 @@ static bool interrupt(const fl_dispatcher *dispatcher, const fl_http_request *re
     int socket = dup(client->socket);
     if (socket >= 0) {
         fl_buffer reply = {0};
-        fl_put_last_reply(&reply, request->answer.status, request->allowed_methods,
+        fl_put_last_reply(&reply, request->answer.status, request,
                           fl_buffer_str(&request->answer.body));
         fl_door_see_out(dispatcher->door, socket, fl_buffer_str(&reply));
         fl_buffer_free(&reply);
@@ -193,6 +193,7 @@ void fl_dispatch_end(void *context, struct MHD_Connection *connection, void **st
     if (request->answer.file >= 0) {
         close(request->answer.file);
     }
+    fl_vec_free(&request->added_headers);
     fl_arena_free(&request->arena);
     free(request);
     *state = NULL;

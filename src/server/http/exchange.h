@@ -39,6 +39,10 @@ typedef struct {
     uint64_t file_size;
 } fl_http_answer_state;
 
+typedef struct {
+    const char *name, *value;
+} fl_http_header_line;
+
 struct fl_http_request {
     struct MHD_Connection *connection;
     const char *method, *path;
@@ -47,7 +51,7 @@ struct fl_http_request {
     uint64_t started_us;
     fl_http_body_state body;
     fl_http_answer_state answer;
-    const char *allowed_methods; /* with a 405 */
+    FL_VEC(fl_http_header_line) added_headers;
     bool is_deferred;
     void *stream_state;
     fl_arena arena;

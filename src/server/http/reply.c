@@ -2,23 +2,38 @@
 
 #include <microhttpd.h>
 
-typedef struct {
-    const char *name, *value;
-} header;
+typedef void header_visitor(void *context, fl_http_header_line line);
 
-/* The header that a status calls for, if any. */
-static header header_for(unsigned status, const char *allowed_methods) {
-    switch (status) {
-    case 401:
-        return (header){"WWW-Authenticate", "Bearer"};
-    case 405:
-        return (header){"Allow", allowed_methods};
-    case 429:
-    case 503:
-        return (header){"Retry-After", "1"};
-    default:
-        return (header){0};
+static void each_header(unsigned status, const fl_http_request *request, header_visitor *visit,
+                        void *context) {
+    /* Only the dashboard's own page, which has a policy of its own, may run as one. */
+    fl_http_header_line defaults[] = {
+        {"X-Content-Type-Options", "nosniff"},
+        {"Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'; sandbox"},
+        {"WWW-Authenticate", status == 401 ? "Bearer" : NULL},
+        {"Retry-After", status == 429 || status == 503 ? "1" : NULL}};
+    for (size_t i = 0; request && i < request->added_headers.count; i++) {
+        fl_http_header_line added = request->added_headers.items[i];
+        visit(context, added);
+        for (size_t j = 0; j < FL_COUNT(defaults); j++) {
+            if (strcmp(defaults[j].name, added.name) == 0) {
+                defaults[j].value = NULL;
+            }
+        }
     }
+    for (size_t i = 0; i < FL_COUNT(defaults); i++) {
+        if (defaults[i].value) {
+            visit(context, defaults[i]);
+        }
+    }
+}
+
+static void add_to_response(void *response, fl_http_header_line line) {
+    MHD_add_response_header(response, line.name, line.value);
+}
+
+static void put_header(void *out, fl_http_header_line line) {
+    fl_printf(out, "%s: %s\r\n", line.name, line.value);
 }
 
 /* Takes over the body or the file, unless it fails. */
@@ -40,28 +55,22 @@ bool fl_reply_queue(fl_http_request *request) {
     if (!response) {
         return false;
     }
-    header headers[] = {{"Content-Type", answer->content_type},
-                        {"X-Content-Type-Options", "nosniff"},
-                        header_for(answer->status, request->allowed_methods)};
-    for (size_t i = 0; i < FL_COUNT(headers); i++) {
-        if (headers[i].value) {
-            MHD_add_response_header(response, headers[i].name, headers[i].value);
-        }
+    if (answer->content_type) {
+        MHD_add_response_header(response, "Content-Type", answer->content_type);
     }
+    each_header(answer->status, request, add_to_response, response);
     bool ok = MHD_queue_response(request->connection, answer->status, response);
     MHD_destroy_response(response);
     return ok;
 }
 
-void fl_put_last_reply(fl_buffer *out, unsigned status, const char *allowed_methods, fl_str json) {
+void fl_put_last_reply(fl_buffer *out, unsigned status, const fl_http_request *request,
+                       fl_str json) {
     fl_printf(out,
               "HTTP/1.1 %u %s\r\nConnection: close\r\nContent-Type: application/json\r\n"
               "Content-Length: %zu\r\n",
               status, MHD_get_reason_phrase_for(status), json.len);
-    header extra = header_for(status, allowed_methods);
-    if (extra.value) {
-        fl_printf(out, "%s: %s\r\n", extra.name, extra.value);
-    }
+    each_header(status, request, put_header, out);
     fl_put(out, "\r\n");
     fl_put_str(out, json);
 }

@@ -8,9 +8,10 @@ typedef struct fl_http_request fl_http_request;
 
 /* Who may call a route. Each level admits those below it. */
 typedef enum {
-    FL_ACCESS_ADMIN,        /* the admin token; first, so that it is the default */
+    FL_ACCESS_ADMIN,        /* the admin token or an admin; first, so that it is the default */
+    FL_ACCESS_MEMBER,       /* anyone who has signed in too */
     FL_ACCESS_UPLOAD,       /* an upload token too */
-    FL_ACCESS_SYMBOLICATOR, /* anyone while these routes are open, else the admin token alone */
+    FL_ACCESS_SYMBOLICATOR, /* anyone while these routes are open, else as FL_ACCESS_ADMIN */
     FL_ACCESS_PUBLIC
 } fl_access;
 
