@@ -1,0 +1,29 @@
+/* From what was sent to what the inbox keeps: reading, symbolication, grouping and the page. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "store/provider.h"
+#include "triage/event.h"
+
+typedef struct {
+    fl_str contents;
+    /* An event that came by DSN, which may be no more than a message. The 64 bytes after it must be
+     * readable. Anything else is a file in one of the formats of report/read. */
+    bool is_sentry_event;
+    uint32_t position; /* of the report, in a file that holds several */
+} fl_sent;
+
+/* A zeroed one is empty. It may be used again, which ends the life of what it held. */
+typedef struct {
+    /* All but `project`, `id`, `received_ms`, `detail` and `original`. `occurred_ms` is 0 when the
+     * report has no date. Its text is in the arena, valid UTF-8 on one line, and of bounded size. */
+    fl_event event;
+    fl_buffer detail; /* JSON, not yet packed; docs/grouping.md has its fields */
+    fl_arena arena;
+} fl_description;
+
+/* If the provider is left awaiting a fetch, the description is made from the symbols at hand.
+ * Errors give the cause only. Free the description whatever the result. */
+bool fl_describe(fl_provider *provider, fl_sent sent, fl_description *description, fl_error *error);
+void fl_description_free(fl_description *description);
