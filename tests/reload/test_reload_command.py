@@ -124,6 +124,32 @@ def test_a_patch_is_written_with_no_app_running(faultline, shop):
     assert {"price", "tax"} <= set(symbols)
 
 
+LOADER = """#include <dlfcn.h>
+#include <stdio.h>
+int price(void);
+int main(void) {
+    for (char line[80]; fgets(line, sizeof line, stdin); fflush(stdout)) {
+        void *patch = dlopen("./patch.so", RTLD_NOW);
+        printf("%d\\n", patch ? ((int (*)(void))dlsym(patch, "price"))() : price());
+    }
+}
+"""
+
+
+def test_a_written_patch_uses_the_state_of_the_process_at_its_load_address(faultline, tmp_path):
+    counting = "static int sold;\nint price(void) { return sold += 1; }\n"
+    project = Project(tmp_path, files={"main.c": LOADER, "price.c": counting})
+    project.build(gnu_tool("gcc"), ["-fPIE"], ["-pie"])
+    arguments = ("-o", "patch.so", "build/app", "price.c")
+    with launch(faultline, project) as app:
+        assert [app.ask(), app.ask()] == ["1", "2"]
+        project.replace("price.c", "+= 1", "+= 100")
+        assert "needs --load-address" in faultline("patch", *arguments, cwd=tmp_path).stderr
+        address = Path(f"/proc/{app.process.pid}/maps").read_text().partition("-")[0]
+        assert not faultline("patch", "-l", address, *arguments, cwd=tmp_path).stderr
+        assert app.ask() == "102"
+
+
 @pytest.mark.parametrize(
     ("source", "cause"),
     [("price.c", "does not compile"), ("absent.c", "No such file"), ("notes.txt", "neither")],

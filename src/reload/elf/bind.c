@@ -115,8 +115,9 @@ static bool edit_symbols(fl_elf_job *job, fl_elf_unit *unit, uint64_t anchor) {
             symbol->name = fl_elf_object_add_name(&unit->object, unit->file_name);
         }
         /* The loader must find each name's first definition, and so a patch exports only new ones.
-         */
-        if (name->live && !name->is_local && (name->is_defined || is_retired(name))) {
+         * One that is only written has no plan, and is entered by its names. */
+        bool is_replacement = name->is_defined && job->patch->connection;
+        if (name->live && !name->is_local && (is_replacement || is_retired(name))) {
             symbol->visibility = STV_HIDDEN;
         }
         /* A unique symbol would be shared between patches by the loader, and pin them. */

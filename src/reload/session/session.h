@@ -16,6 +16,7 @@ typedef struct {
     bool uses_usb;
     uint16_t port;
     bool forbids_code_writes, reruns_tests;
+    uint64_t load_address; /* of the executable, for a patch that is only written; or 0 */
 
     void (*say)(const char *message); /* one line of ours */
     void (*quote)(fl_str lines);      /* what tools printed, and lists */

@@ -53,15 +53,19 @@ bool fl_target_follow(fl_target *target, const fl_process *process, const char *
     return true;
 }
 
-bool fl_target_read(fl_target *target, const char *app, fl_error *error) {
+bool fl_target_read(fl_target *target, const char *app, uint64_t load_address, fl_error *error) {
     const char *executable = fl_bundle_executable(&target->app.arena, app);
     if (!executable) {
         return fl_fail_memory(error);
     }
-    if (!fl_app_add_image(&target->app, executable, (fl_uuid){{0}}, 0, error)) {
+    if (!fl_app_add_image(&target->app, executable, (fl_uuid){{0}}, load_address, error)) {
         return false;
     }
     const fl_object *object = &target->app.images.items[0]->object;
+    if (load_address && (object->format != FL_OBJECT_ELF || object->link_address)) {
+        return fl_fail(error, "%s: only a position-independent ELF file takes a load address",
+                       executable);
+    }
     target->arch = object->arch;
     target->format = object->format;
     bool ok = object->format != FL_OBJECT_MACHO || fl_macho_add_bundled_images(&target->app, error);

@@ -23,8 +23,9 @@ typedef struct {
 bool fl_target_follow(fl_target *target, const fl_process *process, const char *local_app,
                       fl_error *error);
 
-/* For an app that is not running: its executable or bundle, where it was linked to be. */
-bool fl_target_read(fl_target *target, const char *app, fl_error *error);
+/* For an app that is not running: its executable or bundle, where it was linked to be. A
+ * position-independent ELF file is linked to be at 0, and is taken to be at `load_address`. */
+bool fl_target_read(fl_target *target, const char *app, uint64_t load_address, fl_error *error);
 
 void fl_target_free(fl_target *target);
 

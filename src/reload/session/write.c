@@ -44,8 +44,14 @@ static bool write_batch(fl_session *session, const fl_build_commands *batch, con
 
 bool fl_session_write_patch(fl_session *session, char *const *paths, const char *output,
                             fl_error *error) {
+    const fl_session_options *options = session->options;
     fl_build_commands batch = {0};
-    bool ok = fl_target_read(&session->target, session->options->app, error);
+    bool ok = fl_target_read(&session->target, options->app, options->load_address, error);
+    if (ok && !session->target.app.images.items[0]->start &&
+        session->target.format == FL_OBJECT_ELF) {
+        fl_session_say(session, "warning: to be loaded into %s, the patch needs --load-address",
+                       options->app);
+    }
     for (; ok && *paths; paths++) {
         ok = add_affected(session->build, *paths, &batch, error);
     }
