@@ -1,0 +1,19 @@
+/* What a message from the queue holds: one report at most, attachments and sessions. */
+#pragma once
+
+#include "base/vec.h"
+#include "triage/event.h"
+#include "triage/queue/queue.h"
+
+typedef struct {
+    bool has_report;
+    fl_str report; /* an event's JSON, or a file's contents; part of the body */
+    FL_VEC(fl_attachment) attachments;
+    FL_VEC(fl_app_session) sessions;
+} fl_intake;
+
+/* `body` is the message's, unpacked. The text and contents of attachments and sessions live in
+ * `arena`. Free the intake whatever the result. */
+bool fl_intake_read(fl_intake *intake, const fl_message *message, fl_str body, fl_arena *arena,
+                    fl_error *error);
+void fl_intake_free(fl_intake *intake);
