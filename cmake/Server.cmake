@@ -22,3 +22,15 @@ file(READ docs/openapi.yaml openapi HEX)
 string(REGEX REPLACE ".." "0x\\0," openapi "${openapi}")
 file(CONFIGURE OUTPUT generated/openapi.inc CONTENT "${openapi}")
 target_include_directories(faultline_server PRIVATE ${PROJECT_BINARY_DIR}/generated)
+
+# And the dashboard's files likewise.
+set(web ${PROJECT_SOURCE_DIR}/src/server/web)
+file(GLOB_RECURSE web_names CONFIGURE_DEPENDS RELATIVE ${web}
+  ${web}/*.html ${web}/*.js ${web}/*.css ${web}/*.svg)
+list(TRANSFORM web_names PREPEND ${web}/ OUTPUT_VARIABLE web_files)
+add_custom_command(OUTPUT generated/web_files.inc
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${web} "-DNAMES=${web_names}" -DOUTPUT=generated/web_files.inc
+          -P ${PROJECT_SOURCE_DIR}/cmake/EmbedWeb.cmake
+  DEPENDS ${web_files} cmake/EmbedWeb.cmake
+  VERBATIM)
+target_sources(faultline_server PRIVATE generated/web_files.inc)

@@ -1,10 +1,12 @@
 #include "server/parts.h"
 
 #include "server/operations.h"
+#include "server/pages/part.h"
 #include "server/symbolicator/part.h"
 #include "server/token_routes.h"
 #include "server/upload/part.h"
 
 const fl_server_part *const fl_server_parts[] = {
-    &fl_operations_part, &fl_token_part, &fl_upload_part, &fl_symbolicator_part, NULL,
+    &fl_operations_part,   &fl_token_part, &fl_upload_part,
+    &fl_symbolicator_part, &fl_pages_part, NULL,
 };
