@@ -35,7 +35,8 @@ static inline fl_sql_value fl_sql_bytes(fl_bytes bytes) {
                         FL_COUNT(((const fl_sql_value[]){__VA_ARGS__}))})
 #define FL_PLAIN_SQL(statement_text) ((fl_sql_statement){.text = (statement_text)})
 
-/* The row lasts until this returns. False means that memory ran out. */
+/* The row lasts until this returns, and other statements may run meanwhile. False means that memory
+ * ran out. */
 typedef bool fl_sql_row_visitor(void *context, const fl_sql_value *columns);
 
 typedef struct fl_database fl_database;
@@ -54,6 +55,10 @@ void fl_sql_each(fl_sql *sql, fl_sql_statement statement, fl_sql_row_visitor *vi
 
 /* Commits durably, or else rolls back and gives the first failure. */
 bool fl_sql_end(fl_sql *sql, fl_error *error);
+
+/* Makes the transaction fail, unless it has already. */
+void fl_sql_abandon(fl_sql *sql, const char *reason);
+bool fl_sql_has_failed(const fl_sql *sql);
 
 /* The first column of the first row, or 0. */
 uint64_t fl_sql_first_number(fl_sql *sql, fl_sql_statement statement);

@@ -11,3 +11,10 @@ typedef struct {
 
 /* Creates or migrates the file. One of a later version is refused. Errors name the file. */
 fl_database *fl_sqlite_open(const char *path, fl_migrations migrations, fl_error *error);
+
+/* Gives free pages and the log's room back to the file system, in steps that need little room
+ * themselves. Call it outside any transaction. */
+bool fl_sqlite_shrink(fl_database *database, fl_error *error);
+
+/* Writes the database as it is at one moment to a new file, while others may go on writing. */
+bool fl_sqlite_copy(const char *path, const char *destination, fl_error *error);

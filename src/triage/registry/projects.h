@@ -1,0 +1,42 @@
+/* Projects, and the keys with which apps send to them. */
+#pragma once
+
+#include "triage/registry/registry.h"
+
+enum { FL_MAX_PROJECT_NAME = 100, FL_MAX_PROJECT_KEYS = 20 };
+
+typedef struct {
+    fl_str key; /* 32 hexadecimal digits */
+    uint64_t created_ms;
+} fl_project_key;
+
+typedef struct {
+    uint64_t id; /* never used again */
+    fl_str name;
+    uint64_t created_ms;
+    fl_project_key *keys; /* the oldest first */
+    size_t key_count;
+} fl_project;
+
+typedef struct {
+    fl_project *items;
+    size_t count;
+} fl_projects;
+
+bool fl_registry_projects(fl_registry *registry, fl_arena *arena, fl_projects *projects,
+                          fl_error *error);
+bool fl_registry_project(fl_registry *registry, uint64_t id, fl_arena *arena, fl_project *project,
+                         fl_error *error);
+bool fl_registry_has_project(fl_registry *registry, uint64_t id, bool *exists, fl_error *error);
+bool fl_registry_project_of_key(fl_registry *registry, fl_str key, uint64_t *project,
+                                fl_error *error);
+
+/* It starts with one key. */
+bool fl_registry_add_project(fl_registry *registry, fl_str name, uint64_t *id, fl_error *error);
+bool fl_registry_rename_project(fl_registry *registry, uint64_t id, fl_str name, fl_error *error);
+/* With its keys, releases, issues and alerts. */
+bool fl_registry_delete_project(fl_registry *registry, uint64_t id, fl_error *error);
+
+bool fl_registry_add_key(fl_registry *registry, uint64_t project, fl_error *error);
+bool fl_registry_revoke_key(fl_registry *registry, uint64_t project, fl_str key, bool *existed,
+                            fl_error *error);
