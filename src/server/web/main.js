@@ -13,7 +13,11 @@ const frame = h("div");
 let visit = new AbortController();
 let shownPath = "";
 
-/** The project in the address, or else the one last seen. @param {Project[]} projects @param {string} [id] */
+/**
+ * The project in the address, or else the one last seen.
+ * @param {Project[]} projects
+ * @param {string} [id]
+ */
 function chooseProject(projects, id) {
   const wanted = id ?? localStorage.getItem("project");
   const project = projects.find((each) => String(each.id) === wanted);
@@ -25,7 +29,11 @@ function notFound() {
   return empty("There is no such page", h("a", { href: link("/") }, "Go to the overview"));
 }
 
-/** Keeps the keyboard's place when a page is only drawn again. @param {string} path @param {HTMLElement[]} parts */
+/**
+ * Keeps the keyboard's place when a page is only drawn again.
+ * @param {string} path
+ * @param {HTMLElement[]} parts
+ */
 function show(path, parts) {
   const focused = document.activeElement?.id;
   fill(frame, parts);

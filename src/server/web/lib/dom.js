@@ -1,7 +1,9 @@
 /** Building elements. Text only ever becomes text nodes, so nothing in a report can be markup. */
 
 /** @typedef {Node | string | number | false | null | undefined} Leaf */
-/** @typedef {Leaf | Leaf[] | (Leaf | Leaf[])[]} Child What is false, null or undefined is left out. */
+/**
+ * @typedef {Leaf | Leaf[] | (Leaf | Leaf[])[]} Child What is false, null or undefined is left out.
+ */
 /** @typedef {string | number | boolean | null | undefined | ((event: any) => unknown)} Property */
 /** @typedef {Record<string, Property>} Properties `onclick` and the like are listeners. */
 
@@ -13,7 +15,12 @@ function nodes(children) {
   });
 }
 
-/** @template {Element} E @param {E} element @param {Properties} properties @param {Child[]} children */
+/**
+ * @template {Element} E
+ * @param {E} element
+ * @param {Properties} properties
+ * @param {Child[]} children
+ */
 function build(element, properties, children) {
   for (const [name, value] of Object.entries(properties)) {
     if (typeof value === "function") element.addEventListener(name.slice("on".length), value);
@@ -39,7 +46,12 @@ export function svg(tag, properties = {}, ...children) {
   return build(document.createElementNS("http://www.w3.org/2000/svg", tag), properties, children);
 }
 
-/** Replaces what an element holds. @template {Element} E @param {E} element @param {Child[]} children */
+/**
+ * Replaces what an element holds.
+ * @template {Element} E
+ * @param {E} element
+ * @param {Child[]} children
+ */
 export function fill(element, ...children) {
   element.replaceChildren(...nodes(children));
   return element;

@@ -18,17 +18,28 @@ export function number(value) {
   return whole.format(value);
 }
 
-/** "12K" for 12,345. @param {number} value */
+/**
+ * "12K" for 12,345.
+ * @param {number} value
+ */
 export function compact(value) {
   return value < 10000 ? number(value) : short.format(value);
 }
 
-/** "1 event", "2 events". @param {number} count @param {string} noun */
+/**
+ * "1 event", "2 events".
+ * @param {number} count
+ * @param {string} noun
+ */
 export function counted(count, noun) {
   return `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** Rounds down, so that 100% means all. @param {number} part @param {number} total */
+/**
+ * Rounds down, so that 100% means all.
+ * @param {number} part
+ * @param {number} total
+ */
 export function percent(part, total, decimals = 0) {
   const scale = 10 ** decimals;
   return total ? `${Math.floor((part * 100 * scale) / total) / scale}%` : "–";
@@ -47,7 +58,10 @@ export function ago(date) {
   return unit ? relative.format(-Math.trunc(seconds / unit[1]), unit[0]) : "just now";
 }
 
-/** "free_memory" becomes "Free memory". @param {string} name */
+/**
+ * "free_memory" becomes "Free memory".
+ * @param {string} name
+ */
 export function label(name) {
   return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 }

@@ -2,14 +2,22 @@
 
 /** @typedef {URLSearchParams | Record<string, string | number | null | undefined>} Query */
 
-/** Leaves out what is empty. @param {string} path @param {Query} [query] */
+/**
+ * Leaves out what is empty.
+ * @param {string} path
+ * @param {Query} [query]
+ */
 export function withQuery(path, query = {}) {
   const entries = query instanceof URLSearchParams ? [...query] : Object.entries(query);
   const given = entries.flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
   return given.length ? `${path}?${new URLSearchParams(given)}` : path;
 }
 
-/** The address of a page. @param {string} path @param {Query} [query] */
+/**
+ * The address of a page.
+ * @param {string} path
+ * @param {Query} [query]
+ */
 export function link(path, query) {
   return `#${withQuery(path, query)}`;
 }
@@ -30,7 +38,11 @@ export function navigate(path, query) {
   refresh();
 }
 
-/** Leaves no step for the Back button. @param {string} path @param {Query} [query] */
+/**
+ * Leaves no step for the Back button.
+ * @param {string} path
+ * @param {Query} [query]
+ */
 export function redirect(path, query) {
   history.replaceState(null, "", link(path, query));
   refresh();

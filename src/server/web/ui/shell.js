@@ -20,7 +20,7 @@ function switchTheme() {
 }
 
 export function brand() {
-  const mark = h("img", { src: "icon.svg", alt: "", width: 26, height: 26 });
+  const mark = h("img", { src: "web/icon.svg", alt: "", width: 26, height: 26 });
   return h("a", { class: "brand", href: link("/") }, mark, "Faultline");
 }
 

@@ -10,7 +10,11 @@ const TOAST_MILLISECONDS = 6000;
 
 export const toasts = h("div", { class: "toasts", role: "status" });
 
-/** A short notice. @param {string} message @param {"good" | "bad"} [tone] */
+/**
+ * A short notice.
+ * @param {string} message
+ * @param {"good" | "bad"} [tone]
+ */
 export function toast(message, tone = "good") {
   const notice = toasts.appendChild(h("p", { class: `toast ${tone}` }, message));
   setTimeout(() => notice.remove(), TOAST_MILLISECONDS * (tone === "bad" ? 2 : 1));
@@ -21,7 +25,10 @@ export function reasonOf(error) {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** A listener that tells the user when `work` fails. @param {(event: any) => unknown} work */
+/**
+ * A listener that tells the user when `work` fails.
+ * @param {(event: any) => unknown} work
+ */
 export function action(work) {
   return async (/** @type {Event} */ event) => {
     try {
@@ -60,7 +67,11 @@ export function card(title, content, ...actions) {
   );
 }
 
-/** A heading that starts with ">" is of a column of numbers. @param {string[]} headings @param {Child[][]} rows */
+/**
+ * A heading that starts with ">" is of a column of numbers.
+ * @param {string[]} headings
+ * @param {Child[][]} rows
+ */
 export function table(headings, rows) {
   const align = (/** @type {number} */ column) => headings[column].startsWith(">") && "number";
   const head = headings.map((text, i) => h("th", { class: align(i) }, text.replace(/^>/, "")));
@@ -74,7 +85,10 @@ export function table(headings, rows) {
   );
 }
 
-/** Names and values; those without a value are left out. @param {[string, Child][]} pairs */
+/**
+ * Names and values; those without a value are left out.
+ * @param {[string, Child][]} pairs
+ */
 export function facts(pairs) {
   const known = pairs.filter(([, value]) => value || value === 0);
   return h(
@@ -94,14 +108,20 @@ export function empty(title, ...explanation) {
   return h("div", { class: "empty" }, h("h2", {}, title), h("p", {}, ...explanation));
 }
 
-/** How long ago, with the date on hover. @param {string | number | null | undefined} moment */
+/**
+ * How long ago, with the date on hover.
+ * @param {string | number | null | undefined} moment
+ */
 export function time(moment) {
   const date = new Date(moment ?? NaN);
   if (Number.isNaN(date.getTime())) return "";
   return h("time", { datetime: date.toISOString(), title: date.toLocaleString() }, ago(date));
 }
 
-/** Text to be pasted elsewhere. @param {string} text */
+/**
+ * Text to be pasted elsewhere.
+ * @param {string} text
+ */
 export function copyable(text) {
   const code = h("pre", {}, text);
   const copy = button([icon("copy"), "Copy"], async () => {
@@ -140,7 +160,11 @@ export function form(verb, fields, submit) {
   return element;
 }
 
-/** A button that asks for files. @param {string} text @param {(files: File[]) => unknown} receive */
+/**
+ * A button that asks for files.
+ * @param {string} text
+ * @param {(files: File[]) => unknown} receive
+ */
 export function filePicker(text, receive) {
   const input = h("input", { type: "file", multiple: true, hidden: true });
   input.onchange = action(() => {
@@ -151,7 +175,10 @@ export function filePicker(text, receive) {
   return h("span", {}, input, button([icon("upload"), text], () => input.click()));
 }
 
-/** A link to the JSON that a view is drawn from. @param {string} url */
+/**
+ * A link to the JSON that a view is drawn from.
+ * @param {string} url
+ */
 export function jsonLink(url) {
   return h("a", { class: "button quiet", href: url, title: "This view as JSON" }, "JSON");
 }
