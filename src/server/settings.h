@@ -34,7 +34,7 @@ typedef struct {
     fl_expiry_settings downloaded, derived;
     uint64_t cache_max_size, cache_cleanup_interval;
 
-    uint64_t inbox_max_age, inbox_max_size, inbox_trim_interval, inbox_workers;
+    uint64_t inbox_max_age, inbox_max_size, inbox_trim_interval, inbox_workers, queue_max_size;
 
     fl_json_document *file;
     fl_arena arena;

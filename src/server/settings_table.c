@@ -59,5 +59,6 @@ const fl_setting fl_setting_table[] = {
     {PLAIN(DURATION, inbox_max_age, "90d"), .may_be_null = true},
     {PLAIN(SIZE, inbox_max_size, "10GiB"), .may_be_null = true},
     {PLAIN(DURATION, inbox_trim_interval, "1m")},
-    {PLAIN(COUNT, inbox_workers, "2")},
+    {PLAIN(COUNT, inbox_workers, "2"), .may_be_zero = true},
+    {PLAIN(SIZE, queue_max_size, "1GiB")},
     {0}};

@@ -3,7 +3,7 @@
 #include "io/threads.h"
 #include "server/http/answer.h"
 
-enum { THREAD_COUNT = 4, MAX_WAITING = 1024 };
+enum { MAX_WAITING = 1024 };
 
 typedef struct {
     fl_http_request *request;
@@ -46,7 +46,7 @@ static void *serve(void *context) {
     return NULL;
 }
 
-fl_handler_pool *fl_handler_pool_start(fl_server *server, fl_error *error) {
+fl_handler_pool *fl_handler_pool_start(fl_server *server, size_t thread_count, fl_error *error) {
     fl_handler_pool *pool = calloc(1, sizeof *pool);
     if (!pool) {
         fl_fail_memory(error);
@@ -55,7 +55,7 @@ fl_handler_pool *fl_handler_pool_start(fl_server *server, fl_error *error) {
     pool->server = server;
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->changed, NULL);
-    if (!fl_threads_start(&pool->threads, THREAD_COUNT, serve, pool, error)) {
+    if (!fl_threads_start(&pool->threads, thread_count, serve, pool, error)) {
         fl_handler_pool_destroy(pool);
         return NULL;
     }
@@ -79,8 +79,8 @@ void fl_handler_pool_destroy(fl_handler_pool *pool) {
     free(pool);
 }
 
-void fl_inbox_defer(fl_server *server, fl_http_request *request, fl_inbox_handler *handler) {
-    fl_handler_pool *pool = server->inbox->pool;
+void fl_handler_pool_submit(fl_handler_pool *pool, fl_http_request *request,
+                            fl_inbox_handler *handler) {
     fl_http_defer(request);
     pthread_mutex_lock(&pool->lock);
     bool has_room = pool->count < MAX_WAITING;
@@ -93,4 +93,8 @@ void fl_inbox_defer(fl_server *server, fl_http_request *request, fl_inbox_handle
         fl_http_fail(request, 503, "more than the limit of %d requests wait for the inbox",
                      MAX_WAITING);
     }
+}
+
+void fl_inbox_defer(fl_server *server, fl_http_request *request, fl_inbox_handler *handler) {
+    fl_handler_pool_submit(server->inbox->pool, request, handler);
 }
