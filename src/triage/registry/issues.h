@@ -23,8 +23,8 @@ typedef struct {
     fl_issue_status status;
     uint64_t status_ms;  /* when that last changed */
     fl_str last_release; /* the latest that it has been seen in; a later one is a regression */
+    fl_str first_release, resolved_in, regressed_in;
     bool is_regression;
-    fl_str regressed_in;
     /* The issue that it was merged into, which leaves it no groups; or the one that late symbols
      * last moved an event of it to, which counts only when it has no events left. Or 0. */
     uint64_t successor;
@@ -66,3 +66,11 @@ bool fl_registry_merge(fl_registry *registry, uint64_t project, uint64_t id, con
 /* Gives groups back to the issues that they came from; with none named, all that were merged in. */
 bool fl_registry_unmerge(fl_registry *registry, uint64_t project, uint64_t id,
                          const fl_group *groups, size_t count, bool *exists, fl_error *error);
+
+/* For the registry's own transactions. The issue comes without its groups. */
+fl_issue fl_read_issue(fl_sql *sql, uint64_t project, uint64_t id, fl_arena *arena);
+uint64_t fl_issue_of_group(fl_sql *sql, uint64_t project, fl_group group);
+/* Widens the span of its releases to hold this one. */
+void fl_extend_issue(fl_sql *sql, uint64_t project, fl_issue *issue, fl_str release);
+/* Gives an issue the status of another, with what decides whether it has regressed. */
+void fl_copy_status(fl_sql *sql, uint64_t id, const fl_issue *from);

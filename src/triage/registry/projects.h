@@ -40,3 +40,6 @@ bool fl_registry_delete_project(fl_registry *registry, uint64_t id, fl_error *er
 bool fl_registry_add_key(fl_registry *registry, uint64_t project, fl_error *error);
 bool fl_registry_revoke_key(fl_registry *registry, uint64_t project, fl_str key, bool *existed,
                             fl_error *error);
+
+/* For the registry's own transactions. */
+bool fl_project_exists(fl_sql *sql, uint64_t id);

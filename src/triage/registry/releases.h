@@ -22,5 +22,5 @@ bool fl_registry_delete_release(fl_registry *registry, uint64_t project, fl_str 
 
 /* For the registry's own transactions. */
 void fl_note_release(fl_sql *sql, uint64_t project, fl_str name, uint64_t seen_ms);
-/* By version if both have one, or else by first sight. */
+/* By version if both have one, or else by first sight. Any is later than none. */
 bool fl_is_later_release(fl_sql *sql, uint64_t project, fl_str release, fl_str other);

@@ -1,0 +1,123 @@
+#include "triage/registry/projects.h"
+
+#include "base/clock.h"
+#include "io/digest.h"
+#include "triage/registry/rows.h"
+
+#define SELECT_PROJECTS "SELECT id, name, created_ms FROM projects "
+
+static bool read_project(void *item, const fl_sql_value *columns, fl_arena *arena) {
+    fl_project *project = item;
+    project->id = columns[0].number;
+    project->created_ms = columns[2].number;
+    return fl_keep_text(&project->name, columns[1], arena);
+}
+
+static bool read_key(void *item, const fl_sql_value *columns, fl_arena *arena) {
+    fl_project_key *key = item;
+    key->created_ms = columns[1].number;
+    return fl_keep_text(&key->key, columns[0], arena);
+}
+
+static void read_keys(fl_sql *sql, fl_project *project, fl_arena *arena) {
+    project->keys = fl_read_rows(sql,
+                                 FL_SQL("SELECT public_key, created_ms FROM project_keys "
+                                        "WHERE project = $1 ORDER BY position",
+                                        fl_sql_number(project->id)),
+                                 read_key, sizeof *project->keys, arena, &project->key_count);
+}
+
+bool fl_registry_projects(fl_registry *registry, fl_arena *arena, fl_projects *projects,
+                          fl_error *error) {
+    fl_sql *sql = fl_sql_begin(registry, FL_SQL_READ, error);
+    projects->items = fl_read_rows(sql, FL_PLAIN_SQL(SELECT_PROJECTS "ORDER BY id"), read_project,
+                                   sizeof *projects->items, arena, &projects->count);
+    for (size_t i = 0; i < projects->count; i++) {
+        read_keys(sql, &projects->items[i], arena);
+    }
+    return fl_sql_end(sql, error);
+}
+
+bool fl_registry_project(fl_registry *registry, uint64_t id, fl_arena *arena, fl_project *project,
+                         fl_error *error) {
+    *project = (fl_project){0};
+    fl_sql *sql = fl_sql_begin(registry, FL_SQL_READ, error);
+    fl_read_row(sql, FL_SQL(SELECT_PROJECTS "WHERE id = $1", fl_sql_number(id)), read_project,
+                project, arena);
+    read_keys(sql, project, arena);
+    return fl_sql_end(sql, error);
+}
+
+bool fl_project_exists(fl_sql *sql, uint64_t id) {
+    return fl_sql_first_number(sql,
+                               FL_SQL("SELECT 1 FROM projects WHERE id = $1", fl_sql_number(id)));
+}
+
+bool fl_registry_has_project(fl_registry *registry, uint64_t id, bool *exists, fl_error *error) {
+    fl_sql *sql = fl_sql_begin(registry, FL_SQL_READ, error);
+    *exists = fl_project_exists(sql, id);
+    return fl_sql_end(sql, error);
+}
+
+bool fl_registry_project_of_key(fl_registry *registry, fl_str key, uint64_t *project,
+                                fl_error *error) {
+    fl_sql *sql = fl_sql_begin(registry, FL_SQL_READ, error);
+    *project = fl_sql_first_number(
+        sql, FL_SQL("SELECT project FROM project_keys WHERE public_key = $1", fl_sql_text(key)));
+    return fl_sql_end(sql, error);
+}
+
+static void add_key(fl_sql *sql, uint64_t project) {
+    uint8_t bytes[16];
+    fl_error error;
+    if (!fl_random_bytes(bytes, sizeof bytes, &error)) {
+        fl_sql_abandon(sql, error.message);
+        return;
+    }
+    fl_buffer key = {0};
+    fl_put_hex_bytes(&key, (fl_bytes){bytes, sizeof bytes});
+    if (key.failed) {
+        fl_sql_abandon(sql, "out of memory");
+    }
+    fl_sql_run(sql, FL_SQL("INSERT INTO project_keys (project, public_key, created_ms) "
+                           "SELECT id, $2, $3 FROM projects WHERE id = $1",
+                           fl_sql_number(project), fl_sql_text(fl_buffer_str(&key)),
+                           fl_sql_number(fl_wall_ms())));
+    fl_buffer_free(&key);
+}
+
+bool fl_registry_add_project(fl_registry *registry, fl_str name, uint64_t *id, fl_error *error) {
+    fl_sql *sql = fl_sql_begin(registry, FL_SQL_WRITE, error);
+    *id = fl_sql_first_number(
+        sql, FL_SQL("INSERT INTO projects (name, created_ms) VALUES ($1, $2) RETURNING id",
+                    fl_sql_text(name), fl_sql_number(fl_wall_ms())));
+    add_key(sql, *id);
+    return fl_sql_end(sql, error);
+}
+
+bool fl_registry_rename_project(fl_registry *registry, uint64_t id, fl_str name, fl_error *error) {
+    return fl_registry_change(
+        registry,
+        FL_SQL("UPDATE projects SET name = $2 WHERE id = $1", fl_sql_number(id), fl_sql_text(name)),
+        NULL, error);
+}
+
+bool fl_registry_delete_project(fl_registry *registry, uint64_t id, fl_error *error) {
+    return fl_registry_change(
+        registry, FL_SQL("DELETE FROM projects WHERE id = $1", fl_sql_number(id)), NULL, error);
+}
+
+bool fl_registry_add_key(fl_registry *registry, uint64_t project, fl_error *error) {
+    fl_sql *sql = fl_sql_begin(registry, FL_SQL_WRITE, error);
+    add_key(sql, project);
+    return fl_sql_end(sql, error);
+}
+
+bool fl_registry_revoke_key(fl_registry *registry, uint64_t project, fl_str key, bool *existed,
+                            fl_error *error) {
+    return fl_registry_change(
+        registry,
+        FL_SQL("DELETE FROM project_keys WHERE project = $1 AND public_key = $2",
+               fl_sql_number(project), fl_sql_text(key)),
+        existed, error);
+}
