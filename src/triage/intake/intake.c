@@ -1,0 +1,60 @@
+#include "triage/intake/intake.h"
+
+#include "triage/intake/envelope.h"
+#include "triage/intake/sessions.h"
+#include "triage/packing.h"
+
+/* An attachment that comes apart from its event must take no other's position, and the same one
+ * each time that it comes. */
+static uint32_t position_apart(const fl_envelope_item *item) {
+    uint64_t hash = fl_str_hash(item->filename) * 31 + fl_str_hash(item->payload);
+    return (uint32_t)(FL_MAX_ENVELOPE_ITEMS + hash % (INT32_MAX - FL_MAX_ENVELOPE_ITEMS));
+}
+
+static bool add_attachment(fl_intake *intake, const fl_message *message,
+                           const fl_envelope_item *item, fl_arena *arena, fl_error *error) {
+    fl_buffer packed = {0};
+    fl_put_packed(&packed, item->payload);
+    fl_attachment attachment = {
+        .project = message->project,
+        .event_id = message->id,
+        .position = intake->has_report ? (uint32_t)intake->attachments.count : position_apart(item),
+        .received_ms = message->received_ms,
+        .name = fl_str_or(item->filename, FL_STR("attachment")),
+        .content_type = fl_str_or(item->content_type, FL_STR("application/octet-stream")),
+        .size = item->payload.len,
+        .contents = fl_str_as_bytes(fl_arena_str(arena, fl_buffer_str(&packed)))};
+    bool ok =
+        !packed.failed && attachment.contents.ptr && fl_vec_push(&intake->attachments, attachment);
+    fl_buffer_free(&packed);
+    return ok || fl_fail_memory(error);
+}
+
+bool fl_intake_read(fl_intake *intake, const fl_message *message, fl_str body, fl_arena *arena,
+                    fl_error *error) {
+    *intake = (fl_intake){0};
+    if (message->kind == FL_MESSAGE_REPORT) {
+        *intake = (fl_intake){.has_report = true, .report = body};
+        return true;
+    }
+    fl_envelope envelope;
+    bool ok = fl_envelope_read(&envelope, body, arena, error);
+    intake->has_report = envelope.has_event;
+    for (size_t i = 0; ok && i < envelope.items.count; i++) {
+        const fl_envelope_item *item = &envelope.items.items[i];
+        if (item->type == FL_ITEM_EVENT) {
+            intake->report = item->payload;
+        } else if (item->type == FL_ITEM_ATTACHMENT) {
+            ok = add_attachment(intake, message, item, arena, error);
+        } else {
+            ok = fl_intake_add_sessions(intake, message, item, arena, error);
+        }
+    }
+    fl_envelope_free(&envelope);
+    return ok;
+}
+
+void fl_intake_free(fl_intake *intake) {
+    fl_vec_free(&intake->attachments);
+    fl_vec_free(&intake->sessions);
+}
