@@ -16,30 +16,11 @@ static size_t plain_prefix(fl_str text) {
     return at;
 }
 
-/* The length of the well-formed multi-byte sequence that starts `text`, or 0. */
-static size_t utf8_sequence_length(fl_str text) {
-    static const uint32_t lowest[] = {0, 0, 0x80, 0x800, 0x10000};
-    uint8_t lead = (uint8_t)text.ptr[0];
-    size_t length = (size_t)__builtin_clz(~((unsigned)lead << 24));
-    if (length < 2 || length > 4 || length > text.len) {
-        return 0;
-    }
-    uint32_t point = lead & (0x7fU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if (((uint8_t)text.ptr[i] & 0xc0) != 0x80) {
-            return 0;
-        }
-        point = point << 6 | ((uint8_t)text.ptr[i] & 0x3f);
-    }
-    bool surrogate = point >= 0xd800 && point <= 0xdfff;
-    return point < lowest[length] || point > 0x10ffff || surrogate ? 0 : length;
-}
-
 /* Writes the first character of `text` and returns its length. */
 static size_t put_special(fl_buffer *out, fl_str text) {
     char c = text.ptr[0];
     if ((uint8_t)c >= 0x80) {
-        size_t length = utf8_sequence_length(text);
+        size_t length = fl_utf8_sequence_length(text);
         fl_put_str(out, length ? fl_str_take(text, length) : FL_STR("\xef\xbf\xbd"));
         return fl_max(length, 1);
     }

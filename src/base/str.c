@@ -245,3 +245,21 @@ fl_bytes fl_decode_hex(fl_str text, uint8_t *bytes, size_t capacity) {
     }
     return (fl_bytes){bytes, size};
 }
+
+size_t fl_utf8_sequence_length(fl_str text) {
+    static const uint32_t lowest[] = {0, 0, 0x80, 0x800, 0x10000};
+    uint8_t lead = (uint8_t)text.ptr[0];
+    size_t length = (size_t)__builtin_clz(~((unsigned)lead << 24));
+    if (length < 2 || length > 4 || length > text.len) {
+        return 0;
+    }
+    uint32_t point = lead & (0x7fU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if (((uint8_t)text.ptr[i] & 0xc0) != 0x80) {
+            return 0;
+        }
+        point = point << 6 | ((uint8_t)text.ptr[i] & 0x3f);
+    }
+    bool surrogate = point >= 0xd800 && point <= 0xdfff;
+    return point < lowest[length] || point > 0x10ffff || surrogate ? 0 : length;
+}

@@ -196,7 +196,7 @@ static void send_image(void *context, unsigned worker, size_t index) {
 static void send_attachments(upload *job) {
     sender s = {.job = job, .percent_sent = WHOLE};
     for (size_t i = 0; i < fl_catalog_attachment_count(&job->catalog) && !job->has_failed; i++) {
-        const fl_attachment *attachment = fl_catalog_attachment(&job->catalog, i);
+        const fl_attached_file *attachment = fl_catalog_attachment(&job->catalog, i);
         fl_original original;
         fl_error error;
         bool is_open = fl_original_open_attachment(&original, attachment, &s.bookmark, &error);

@@ -102,6 +102,7 @@ typedef struct {
 
     /* In text input: all of the frame's lines, and the first up to the end of its address. */
     fl_str source, source_head;
+    fl_json sent; /* in Sentry's formats, the frame's own object */
 
     fl_frame_status status;
     fl_language language;
@@ -174,6 +175,7 @@ typedef struct {
     FL_VEC(fl_register) registers;
     FL_VEC(fl_tree_row) rows; /* callers first, in the input's order */
     fl_uuid process_id;       /* of the main executable, where a header gives it */
+    fl_json sentry_event;     /* the whole of it, when the input is one */
 
     fl_map image_by_id; /* filled when first asked */
     fl_arena arena;

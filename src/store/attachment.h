@@ -10,6 +10,6 @@ typedef struct {
     fl_uuid id; /* from its name; a source bundle says its own when it is opened */
     const char *path;
     fl_whereabouts where;
-} fl_attachment;
+} fl_attached_file;
 
-typedef FL_VEC(fl_attachment) fl_attachments;
+typedef FL_VEC(fl_attached_file) fl_attachments;

@@ -15,7 +15,7 @@ static void learn_ids(fl_bundle_shelf *shelf, const fl_attachments *bundles) {
     fl_zip_bookmark_close(&bookmark);
 }
 
-static fl_source_bundle *open_and_keep(fl_bundle_shelf *shelf, const fl_attachment *bundle) {
+static fl_source_bundle *open_and_keep(fl_bundle_shelf *shelf, const fl_attached_file *bundle) {
     fl_original file;
     if (!fl_original_open_attachment(&file, bundle, NULL, NULL) ||
         !fl_vec_push(&shelf->opened, file)) {

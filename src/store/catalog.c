@@ -96,7 +96,7 @@ fl_catalog_entry *fl_catalog_add(fl_catalog *catalog, const char *path, const fl
 }
 
 bool fl_catalog_add_source_bundle(fl_catalog *catalog, const char *path, fl_whereabouts where) {
-    fl_attachment bundle = {.kind = FL_ORIGINAL_SOURCE_BUNDLE,
+    fl_attached_file bundle = {.kind = FL_ORIGINAL_SOURCE_BUNDLE,
                             .path = fl_arena_str(&catalog->arena, fl_str_of(path)).ptr,
                             .where = where};
     return bundle.path && fl_vec_push(&catalog->source_bundles, bundle);
@@ -106,7 +106,7 @@ size_t fl_catalog_attachment_count(const fl_catalog *catalog) {
     return catalog->source_bundles.count + catalog->symbol_maps.seen.count;
 }
 
-const fl_attachment *fl_catalog_attachment(const fl_catalog *catalog, size_t index) {
+const fl_attached_file *fl_catalog_attachment(const fl_catalog *catalog, size_t index) {
     const fl_attachments *bundles = &catalog->source_bundles;
     return index < bundles->count ? &bundles->items[index]
                                   : &catalog->symbol_maps.seen.items[index - bundles->count];

@@ -20,7 +20,7 @@ struct fl_catalog_entry {
 
     bool has_sought_extras;
     const fl_catalog_entry *binary;
-    const fl_attachment *symbol_map;
+    const fl_attached_file *symbol_map;
 
     pthread_mutex_t lock;
     fl_symbols *symbols;
@@ -53,7 +53,7 @@ bool fl_catalog_add_source_bundle(fl_catalog *catalog, const char *path, fl_wher
 
 /* The source bundles, and then the maps and plists. */
 size_t fl_catalog_attachment_count(const fl_catalog *catalog);
-const fl_attachment *fl_catalog_attachment(const fl_catalog *catalog, size_t index);
+const fl_attached_file *fl_catalog_attachment(const fl_catalog *catalog, size_t index);
 
 /* The entry with the most to say about an id, or NULL. */
 fl_catalog_entry *fl_catalog_best(const fl_catalog *catalog, fl_uuid id);

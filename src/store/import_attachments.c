@@ -44,7 +44,7 @@ static bool keep(import *job, const fl_original *original, fl_error *error) {
     return true;
 }
 
-static void import_attachment(import *job, const fl_attachment *attachment) {
+static void import_attachment(import *job, const fl_attached_file *attachment) {
     fl_original original;
     fl_error error;
     bool is_open = fl_original_open_attachment(&original, attachment, &job->bookmark, &error);
@@ -60,7 +60,7 @@ void fl_import_attachments(const fl_import_request *request, const fl_catalog *c
                            fl_listing *listing) {
 import job = {.request = request, .listing = listing };
     for (size_t i = 0; i < fl_catalog_attachment_count(catalog); i++) {
-        const fl_attachment *attachment = fl_catalog_attachment(catalog, i);
+        const fl_attached_file *attachment = fl_catalog_attachment(catalog, i);
         /* A map that is not kept has done its work once the index is written. */
         if (request->keeps_originals || attachment->kind == FL_ORIGINAL_SOURCE_BUNDLE) {
             import_attachment(&job, attachment);

@@ -95,7 +95,7 @@ static fl_listing_row examine(const fl_catalog_entry *entry, fl_zip_bookmark *bo
     return row;
 }
 
-static void list_attachment(fl_listing *listing, const fl_attachment *attachment,
+static void list_attachment(fl_listing *listing, const fl_attached_file *attachment,
                             fl_zip_bookmark *bookmark) {
     fl_original original;
     fl_error error;

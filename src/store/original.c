@@ -50,7 +50,7 @@ static bool read_attachment(fl_original *original, fl_error *error) {
     }
 }
 
-bool fl_original_open_attachment(fl_original *original, const fl_attachment *attachment,
+bool fl_original_open_attachment(fl_original *original, const fl_attached_file *attachment,
                                  fl_zip_bookmark *bookmark, fl_error *error) {
     *original = (fl_original){.kind = attachment->kind,
                               .identity = {.id = attachment->id,

@@ -25,6 +25,6 @@ fl_original_kind fl_original_kind_of(const fl_object *object);
 /* Close the original whatever the result. `bookmark` may be NULL. Errors name the file. */
 bool fl_original_open_image(fl_original *original, const fl_catalog_entry *entry,
                             fl_zip_bookmark *bookmark, fl_error *error);
-bool fl_original_open_attachment(fl_original *original, const fl_attachment *attachment,
+bool fl_original_open_attachment(fl_original *original, const fl_attached_file *attachment,
                                  fl_zip_bookmark *bookmark, fl_error *error);
 void fl_original_close(fl_original *original);

@@ -116,7 +116,7 @@ static void sort_image(void *context, unsigned worker, size_t index) {
     }
 }
 
-static void sort_attachment(sorter *s, const fl_attachment *attachment) {
+static void sort_attachment(sorter *s, const fl_attached_file *attachment) {
     fl_original original;
     fl_error error;
     if (!fl_original_open_attachment(&original, attachment, &s->bookmarks[0], &error)) {

@@ -27,7 +27,7 @@ bool fl_is_uuid_plist(const char *path) {
     return read_name(path, ".plist", &(fl_uuid){{0}});
 }
 
-static bool note_seen(fl_symbol_maps *maps, fl_attachment file) {
+static bool note_seen(fl_symbol_maps *maps, fl_attached_file file) {
     file.path = fl_arena_str(&maps->arena, fl_str_of(file.path)).ptr;
     return file.path && fl_vec_push(&maps->seen, file);
 }
@@ -37,11 +37,11 @@ bool fl_symbol_maps_add(fl_symbol_maps *maps, const char *path, fl_whereabouts w
     if (!read_name(path, ".bcsymbolmap", &id) || fl_map_get(&maps->files, fl_uuid_hash(id))) {
         return true;
     }
-    if (!note_seen(maps, (fl_attachment){FL_ORIGINAL_SYMBOL_MAP, id, path, where})) {
+    if (!note_seen(maps, (fl_attached_file){FL_ORIGINAL_SYMBOL_MAP, id, path, where})) {
         return false;
     }
     const void *kept =
-        fl_arena_copy(&maps->arena, fl_vec_last(&maps->seen), 1, sizeof(fl_attachment));
+        fl_arena_copy(&maps->arena, fl_vec_last(&maps->seen), 1, sizeof(fl_attached_file));
     return kept && fl_map_put(&maps->files, fl_uuid_hash(id), (uintptr_t)kept);
 }
 
@@ -66,7 +66,7 @@ bool fl_symbol_maps_add_plist(fl_symbol_maps *maps, const char *path, fl_whereab
         return true;
     }
     const void *kept = fl_arena_copy(&maps->arena, &original, 1, sizeof original);
-    return kept && note_seen(maps, (fl_attachment){FL_ORIGINAL_UUID_MAP, id, path, where}) &&
+    return kept && note_seen(maps, (fl_attached_file){FL_ORIGINAL_UUID_MAP, id, path, where}) &&
            fl_map_put(&maps->original_ids, fl_uuid_hash(id), (uintptr_t)kept);
 }
 
@@ -119,7 +119,7 @@ static void search_for_map(fl_symbol_maps *maps, fl_uuid original, const char *d
     fl_buffer_free(&pattern);
 }
 
-const fl_attachment *fl_symbol_maps_find(fl_symbol_maps *maps, fl_uuid id, const char *dwarf_path) {
+const fl_attached_file *fl_symbol_maps_find(fl_symbol_maps *maps, fl_uuid id, const char *dwarf_path) {
     if (!fl_map_get(&maps->original_ids, fl_uuid_hash(id))) {
         search_for_plist(maps, id, dwarf_path);
     }

@@ -63,13 +63,22 @@ static ownership ownership_of(const fl_report *report, const fl_frame *frame) {
                : MAYBE_OWN;
 }
 
-static bool is_own_line(const fl_place *place) {
+bool fl_is_in_own_image(const fl_report *report, const fl_frame *frame) {
+    return ownership_of(report, frame) != BORROWED;
+}
+
+bool fl_is_toolchain_path(fl_str path) {
     static const char *const borrowed[] = {".sdk/", ".xctoolchain/", "/usr/include/", "/rustc/"};
-    bool is_own = fl_is_real_location(place->path, place->line);
-    for (size_t i = 0; is_own && i < FL_COUNT(borrowed); i++) {
-        is_own = fl_str_find(place->path, borrowed[i]) == FL_NOT_FOUND;
+    for (size_t i = 0; i < FL_COUNT(borrowed); i++) {
+        if (fl_str_find(path, borrowed[i]) != FL_NOT_FOUND) {
+            return true;
+        }
     }
-    return is_own;
+    return false;
+}
+
+static bool is_own_line(const fl_place *place) {
+    return fl_is_real_location(place->path, place->line) && !fl_is_toolchain_path(place->path);
 }
 
 /* Chooses the level to show. False when all of the frame is generated

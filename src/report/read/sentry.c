@@ -10,12 +10,16 @@ static fl_json list_at(fl_json root, const char *key, const char *old_key) {
     return fl_json_type_of(value) == FL_JSON_ARRAY ? value : (fl_json){{0}};
 }
 
-static fl_json exceptions_of(fl_json root) {
+fl_json fl_sentry_exceptions(fl_json root) {
     return list_at(root, "exception", "sentry.interfaces.Exception");
 }
 
-static fl_json threads_of(fl_json root) {
+fl_json fl_sentry_threads(fl_json root) {
     return list_at(root, "threads", "sentry.interfaces.Threads");
+}
+
+fl_json fl_sentry_breadcrumbs(fl_json root) {
+    return list_at(root, "breadcrumbs", "sentry.interfaces.Breadcrumbs");
 }
 
 /* Sentry keeps what the SDK sent under the first name, once it has symbolicated an event. */
@@ -25,10 +29,10 @@ static fl_json stacktrace_of(fl_json owner) {
 
 bool fl_is_sentry_event(fl_json root) {
     bool has_stack = fl_json_exists(fl_json_get(stacktrace_of(root), "frames"));
-    FL_JSON_EACH (entry, threads_of(root)) {
+    FL_JSON_EACH (entry, fl_sentry_threads(root)) {
         has_stack |= fl_json_exists(stacktrace_of(entry.value));
     }
-    return has_stack || fl_json_exists(exceptions_of(root));
+    return has_stack || fl_json_exists(fl_sentry_exceptions(root));
 }
 
 static void read_header(fl_report *report, fl_json root) {
@@ -126,18 +130,19 @@ static void read_own_stack(fl_report *report, fl_json owner) {
 }
 
 void fl_read_sentry_event(fl_report *report, fl_json root) {
+    report->sentry_event = root;
     read_header(report, root);
     fl_read_sentry_images(report, fl_json_path(root, "debug_meta.images"));
     read_own_stack(report, root);
     fl_json exception = {{0}};
-    FL_JSON_EACH (entry, exceptions_of(root)) {
+    FL_JSON_EACH (entry, fl_sentry_exceptions(root)) {
         exception = entry.value;
         read_own_stack(report, exception);
     }
     put_last_first(report);
     read_cause(report, exception);
     size_t position = 0;
-    FL_JSON_EACH (entry, threads_of(root)) {
+    FL_JSON_EACH (entry, fl_sentry_threads(root)) {
         read_thread(report, entry.value, position++, exception);
     }
     if (position) {

@@ -121,7 +121,8 @@ static fl_step step_of(const fl_json_record *json, fl_step fallback) {
 static bool read_frame(fl_report *report, const fl_json_record *json, fl_step step,
                        bool follows_inlined) {
     fl_frame frame = {.image_name = fl_json_text(fl_json_field(json, "package")),
-                      .step = step_of(json, step)};
+                      .step = step_of(json, step),
+                      .sent = json->object};
     place_frame(report, json, &frame);
     fl_place place = {.symbol = fl_json_text(fl_json_field(json, "symbol")),
                       .path = fl_str_or(fl_json_text(fl_json_field(json, "abs_path")),

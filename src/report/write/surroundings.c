@@ -95,19 +95,21 @@ static void put_json_breadcrumb(fl_buffer *out, const fl_record_breadcrumb *brea
     fl_json_close(out, '}');
 }
 
-void fl_json_put_surroundings(fl_buffer *out, const fl_surroundings *surroundings) {
-    for (fl_value_group group = 0; group <= FL_VALUE_OS; group++) {
-        if (!has_group(surroundings, group)) {
-            continue;
-        }
-        fl_json_open(out, groups[group].key, '{');
-        for (size_t i = 0; i < surroundings->values.count; i++) {
-            if (surroundings->values.items[i].group == group) {
-                put_json_value(out, &surroundings->values.items[i]);
-            }
-        }
-        fl_json_close(out, '}');
+void fl_json_put_value_group(fl_buffer *out, const fl_surroundings *surroundings,
+                             fl_value_group group) {
+    if (!has_group(surroundings, group)) {
+        return;
     }
+    fl_json_open(out, groups[group].key, '{');
+    for (size_t i = 0; i < surroundings->values.count; i++) {
+        if (surroundings->values.items[i].group == group) {
+            put_json_value(out, &surroundings->values.items[i]);
+        }
+    }
+    fl_json_close(out, '}');
+}
+
+void fl_json_put_breadcrumbs(fl_buffer *out, const fl_surroundings *surroundings) {
     if (surroundings->breadcrumbs.count) {
         fl_json_open(out, "breadcrumbs", '[');
         for (size_t i = 0; i < surroundings->breadcrumbs.count; i++) {
@@ -115,4 +117,11 @@ void fl_json_put_surroundings(fl_buffer *out, const fl_surroundings *surrounding
         }
         fl_json_close(out, ']');
     }
+}
+
+void fl_json_put_surroundings(fl_buffer *out, const fl_surroundings *surroundings) {
+    for (fl_value_group group = 0; group <= FL_VALUE_OS; group++) {
+        fl_json_put_value_group(out, surroundings, group);
+    }
+    fl_json_put_breadcrumbs(out, surroundings);
 }

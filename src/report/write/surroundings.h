@@ -9,3 +9,8 @@ void fl_put_surroundings(fl_buffer *out, const fl_surroundings *surroundings, bo
 
 /* The members "tags", "user", "app", "device", "os" and "breadcrumbs". */
 void fl_json_put_surroundings(fl_buffer *out, const fl_surroundings *surroundings);
+
+/* One of those members. */
+void fl_json_put_value_group(fl_buffer *out, const fl_surroundings *surroundings,
+                             fl_value_group group);
+void fl_json_put_breadcrumbs(fl_buffer *out, const fl_surroundings *surroundings);

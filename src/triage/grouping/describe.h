@@ -9,9 +9,8 @@
 typedef struct {
     fl_str contents;
     /* An event that came by DSN, which may be no more than a message. The 64 bytes after it must be
-     * readable. Anything else is a file in one of the formats of report/read. */
+     * readable. Anything else is one report in a format of report/read. */
     bool is_sentry_event;
-    uint32_t position; /* of the report, in a file that holds several */
 } fl_sent;
 
 /* A zeroed one is empty. It may be used again, which ends the life of what it held. */

@@ -1,0 +1,44 @@
+#include "triage/grouping/describe.h"
+
+#include "symbolicate/resolve.h"
+#include "symbolicate/source_context.h"
+#include "triage/grouping/attributes.h"
+#include "triage/grouping/detail.h"
+#include "triage/grouping/sent.h"
+
+static bool describe_report(fl_provider *provider, fl_report *report, bool is_record,
+                            fl_description *description, fl_error *error) {
+    fl_image_map map;
+    bool ok = fl_image_map_init(&map, report, provider) || fl_fail_memory(error);
+    if (ok) {
+        fl_resolve(&map, (fl_resolve_options){.names = FL_NAMES_SENTRY});
+        fl_add_source_context(&map, NULL);
+        fl_cause cause = fl_find_cause(report, is_record);
+        fl_key key;
+        ok = fl_make_key(report, &cause, &key, error);
+        if (ok) {
+            fl_fill_event(report, &cause, &key, &description->arena, &description->event);
+            fl_put_detail(&description->detail, report, &cause, &key, &description->event);
+        }
+    }
+    fl_image_map_free(&map);
+    return ok && (!(report->failure || description->detail.failed) || fl_fail_memory(error));
+}
+
+bool fl_describe(fl_provider *provider, fl_sent sent, fl_description *description,
+                 fl_error *error) {
+    fl_arena_reset(&description->arena);
+    description->event = (fl_event){0};
+    description->detail.len = 0;
+    description->detail.failed = false;
+    fl_sent_report read;
+    bool ok = fl_read_sent(sent, &read, error) &&
+              describe_report(provider, &read.report, read.input.is_record, description, error);
+    fl_sent_report_free(&read);
+    return ok;
+}
+
+void fl_description_free(fl_description *description) {
+    fl_buffer_free(&description->detail);
+    fl_arena_free(&description->arena);
+}

@@ -1,0 +1,245 @@
+#include "triage/grouping/key.h"
+
+#include "base/path.h"
+#include "io/digest.h"
+#include "io/json_values.h"
+#include "triage/grouping/blame.h"
+#include "triage/grouping/names.h"
+#include "triage/grouping/sent_values.h"
+#include "triage/grouping/words.h"
+
+enum {
+    OWN_FUNCTIONS = 2,
+    OWN_ADDRESSES = 3,
+    SYSTEM_FUNCTIONS = 5,
+    MAX_SEARCHED_FRAMES = 512,
+    RECURSION_WINDOW = 96, /* levels; every SDK keeps more of a deep stack's top */
+    MIN_TURNS = 3,
+    MAX_PART = 512
+};
+
+typedef struct {
+    fl_report *report;
+    const fl_cause *cause;
+    const fl_frame *frames;
+    size_t frame_count;
+    fl_key *key;
+} keying;
+
+static void add_part(fl_key *key, fl_str part) {
+    if (part.len && key->part_count < FL_MAX_KEY_PARTS) {
+        key->parts[key->part_count++] = fl_str_take(part, MAX_PART);
+    }
+}
+
+static fl_str part_for(fl_report *report, fl_call level) {
+    if (!fl_call_is_named(level)) {
+        return fl_call_label(report, level);
+    }
+    fl_place place = fl_call_place(level);
+    fl_str name = fl_stable_function(report, place.function);
+    /* Scripts' functions are not qualified, and many are called `get` or `run`. */
+    fl_str module = level.frame->lacks_address && fl_json_exists(level.frame->sent)
+                        ? fl_str_or(fl_json_text_at(level.frame->sent, "module"),
+                                    fl_path_basename(place.path))
+                        : FL_NO_STR;
+    return module.len ? fl_report_printf(report, "%.*s in %.*s", FL_STR_ARG(name),
+                                         FL_STR_ARG(fl_str_take(module, MAX_PART)))
+                      : name;
+}
+
+/* False for one that is there already, so that the depth of a recursion does not count. */
+static bool add_level(fl_key *key, fl_call level, fl_str part) {
+    part = fl_str_take(part, MAX_PART);
+    for (size_t i = key->part_count - key->level_count; i < key->part_count; i++) {
+        if (fl_str_eq(key->parts[i], part)) {
+            return false;
+        }
+    }
+    if (!part.len || key->level_count == FL_MAX_KEY_LEVELS) {
+        return false;
+    }
+    add_part(key, part);
+    key->levels[key->level_count++] = level;
+    return true;
+}
+
+/* Moves on to the caller. Start with a zeroed level. */
+static bool next_level(const keying *k, fl_call *level) {
+    if (!level->frame) {
+        level->frame = k->frames;
+    } else if (++level->level == fl_level_count(level->frame)) {
+        *level = (fl_call){level->frame + 1, 0};
+    }
+    return k->frame_count && level->frame < k->frames + k->frame_count;
+}
+
+static bool may_be_failure_helper(fl_str function) {
+    return fl_mentions_any(function, FL_WORDS("assert", "abort", "fatal", "panic", "fail", "die",
+                                              "throw", "raise", "check", "precondition"));
+}
+
+static void add_own_levels(const keying *k) {
+    size_t counted = 0;
+    size_t wanted = OWN_FUNCTIONS;
+    for (fl_call level = {0}; counted < wanted && next_level(k, &level);) {
+        if (!fl_call_is_own(k->report, level)) {
+            continue;
+        }
+        fl_str part = part_for(k->report, level);
+        /* Whether a call from `main` leaves a frame depends on optimisation. */
+        if (k->key->level_count && fl_str_is(part, "main")) {
+            break;
+        }
+        wanted = fl_call_is_named(level) || level.frame->lacks_address ? wanted : OWN_ADDRESSES;
+        counted += add_level(k->key, level, part) &&
+                   !(k->cause->is_deliberate && may_be_failure_helper(part));
+    }
+}
+
+typedef struct {
+    fl_str part;
+    fl_call level;
+    size_t position;
+} turn;
+
+static int compare_turns(const void *first, const void *second) {
+    const turn *a = first;
+    const turn *b = second;
+    int order = memcmp(a->part.ptr, b->part.ptr, fl_min(a->part.len, b->part.len));
+    order = order ? order : (a->part.len > b->part.len) - (a->part.len < b->part.len);
+    return order ? order : (a->position > b->position) - (a->position < b->position);
+}
+
+/* The stack may run out anywhere in the cycle or in what it calls, so the order is the names'. */
+static void add_recursion(const keying *k) {
+    turn turns[RECURSION_WINDOW];
+    size_t count = 0;
+    for (fl_call level = {0}; count < RECURSION_WINDOW && next_level(k, &level);) {
+        fl_str part = fl_call_is_own(k->report, level) ? part_for(k->report, level) : FL_NO_STR;
+        if (part.len) {
+            turns[count] = (turn){part, level, count};
+            count++;
+        }
+    }
+    qsort(turns, count, sizeof *turns, compare_turns);
+    for (size_t i = 0; i + MIN_TURNS <= count; i++) {
+        if (fl_str_eq(turns[i].part, turns[i + MIN_TURNS - 1].part)) {
+            add_level(k->key, turns[i].level, turns[i].part);
+        }
+    }
+}
+
+static void add_system_levels(const keying *k, fl_code_owner owner) {
+    for (fl_call level = {0}; k->key->level_count < SYSTEM_FUNCTIONS && next_level(k, &level);) {
+        if (fl_call_owner(k->report, level) == owner) {
+            add_level(k->key, level, part_for(k->report, level));
+        }
+    }
+}
+
+static fl_key_method add_stack(const keying *k) {
+    if (k->cause->is_stack_overflow) {
+        add_recursion(k);
+        if (k->key->level_count) {
+            return FL_BY_RECURSION;
+        }
+    }
+    add_own_levels(k);
+    if (k->key->level_count) {
+        return FL_BY_OWN_FRAMES;
+    }
+    add_system_levels(k, FL_CODE_LIBRARY);
+    if (!k->key->level_count) {
+        add_system_levels(k, FL_CODE_PLUMBING);
+    }
+    return k->key->level_count ? FL_BY_SYSTEM_FRAMES : FL_BY_MESSAGE;
+}
+
+static bool is_address(fl_call level) {
+    return !fl_call_is_named(level) && !level.frame->lacks_address;
+}
+
+static void add_default_parts(fl_report *report, const fl_cause *cause, fl_key *key) {
+    keying k = {.report = report, .cause = cause, .key = key};
+    bool is_message = fl_str_is(cause->kind, "message");
+    if (cause->stack && !is_message) {
+        size_t end = fl_frames_above_entry(report, cause->stack);
+        size_t start = fl_min(fl_chance_frames(report, cause->stack), end);
+        k.frames = fl_stack_frames(report, cause->stack) + start;
+        k.frame_count = fl_min(end - start, MAX_SEARCHED_FRAMES);
+    }
+    add_part(key, cause->family);
+    add_part(key, is_message ? fl_stable_message(report, cause->particular) : cause->particular);
+    key->method = add_stack(&k);
+    /* Every exception that the event loop throws again has the same stack. */
+    bool needs_words = key->method == FL_BY_SYSTEM_FRAMES && cause->is_deliberate &&
+                       cause->is_worded && !cause->particular.len;
+    if (needs_words || (key->method == FL_BY_MESSAGE && !is_message)) {
+        add_part(key, fl_stable_message(report, cause->message));
+    }
+    key->culprit = key->levels[0];
+    for (size_t i = 0; i < key->level_count; i++) {
+        const fl_image *image = fl_frame_image(report, key->levels[i].frame);
+        bool is_own = key->method != FL_BY_SYSTEM_FRAMES;
+        key->method = is_own && is_address(key->levels[i]) ? FL_BY_ADDRESSES : key->method;
+        key->is_provisional |=
+            image && image->status != FL_DEBUG_FOUND && (is_own || is_address(key->levels[i]));
+    }
+}
+
+static bool stands_for_default(fl_str part) {
+    return fl_is_any(part, FL_WORDS("{{ default }}", "{{default}}"));
+}
+
+static void add_fingerprint(fl_report *report, fl_key *key) {
+    fl_json fingerprint = fl_json_get(report->sentry_event, "fingerprint");
+    bool keeps_default = false;
+    bool has_own_part = false;
+    FL_JSON_EACH (entry, fingerprint) {
+        bool is_default = stands_for_default(fl_json_text(entry.value));
+        keeps_default |= is_default;
+        has_own_part |= !is_default && fl_scalar_text(report, entry.value).len;
+    }
+    if (!has_own_part) {
+        return;
+    }
+    if (!keeps_default) {
+        *key = (fl_key){.culprit = key->culprit};
+    }
+    key->method = FL_BY_FINGERPRINT;
+    FL_JSON_EACH (entry, fingerprint) {
+        fl_str part = fl_scalar_text(report, entry.value);
+        add_part(key, stands_for_default(part) ? FL_NO_STR : part);
+    }
+}
+
+static bool digest_key(const fl_report *report, fl_key *key, fl_error *error) {
+    fl_hasher hasher;
+    if (!fl_hasher_start(&hasher, FL_SHA256, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < key->part_count; i++) {
+        fl_hasher_add(&hasher, key->parts[i]);
+        fl_hasher_add(&hasher, FL_STR("\0"));
+    }
+    /* An offset means something else in another build. */
+    for (size_t i = 0; i < key->level_count; i++) {
+        const fl_image *image = fl_frame_image(report, key->levels[i].frame);
+        if (image && is_address(key->levels[i])) {
+            fl_hasher_add(&hasher, (fl_str){(const char *)image->id.bytes, sizeof image->id});
+        }
+    }
+    fl_digest digest = fl_hasher_finish(&hasher);
+    fl_str digits = {digest.text, 2 * sizeof key->group};
+    fl_str_eat_hex_digits(&digits, &key->group);
+    key->group = fl_max(key->group >> 1, 1);
+    return true;
+}
+
+bool fl_make_key(fl_report *report, const fl_cause *cause, fl_key *key, fl_error *error) {
+    *key = (fl_key){0};
+    add_default_parts(report, cause, key);
+    add_fingerprint(report, key);
+    return digest_key(report, key, error);
+}

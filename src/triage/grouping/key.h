@@ -1,0 +1,34 @@
+/* What makes events the same bug. docs/grouping.md gives the rules and their reasons. */
+#pragma once
+
+#include "triage/event.h"
+#include "triage/grouping/cause.h"
+#include "triage/grouping/levels.h"
+
+/* Kept with each event. A change to the rules that moves any event to another group raises it. */
+enum { FL_GROUPING_VERSION = 1 };
+
+enum { FL_MAX_KEY_LEVELS = 8, FL_MAX_KEY_PARTS = 32 };
+
+typedef enum {
+    FL_BY_OWN_FRAMES,
+    FL_BY_RECURSION,
+    FL_BY_SYSTEM_FRAMES,
+    FL_BY_ADDRESSES,
+    FL_BY_MESSAGE,
+    FL_BY_FINGERPRINT
+} fl_key_method;
+
+typedef struct {
+    fl_key_method method;
+    fl_str parts[FL_MAX_KEY_PARTS]; /* all that the group is a digest of, but for images' ids */
+    size_t part_count;
+    fl_call levels[FL_MAX_KEY_LEVELS]; /* that gave parts */
+    size_t level_count;
+    fl_call culprit;    /* its frame may be NULL */
+    bool is_provisional; /* symbols could change it */
+    fl_group group;
+} fl_key;
+
+/* Text lives in the report. */
+bool fl_make_key(fl_report *report, const fl_cause *cause, fl_key *key, fl_error *error);

@@ -1,0 +1,152 @@
+#include "triage/grouping/levels.h"
+
+#include "base/path.h"
+#include "io/json_values.h"
+#include "symbolicate/culprit.h"
+#include "symbolicate/outlined.h"
+#include "triage/grouping/words.h"
+
+#include <inttypes.h>
+
+fl_str fl_frame_image_name(const fl_report *report, const fl_frame *frame) {
+    const fl_image *image = fl_frame_image(report, frame);
+    fl_str name = image ? image->name : fl_path_basename(frame->image_name);
+    return fl_is_real_name(name) ? name : FL_NO_STR;
+}
+
+bool fl_frame_offset(const fl_report *report, const fl_frame *frame, uint64_t *offset) {
+    const fl_image *image = fl_frame_image(report, frame);
+    if (image) {
+        *offset = frame->clean_address - image->address;
+        return !frame->lacks_address;
+    }
+    uint64_t base = fl_json_number_at(frame->sent, "image_addr");
+    *offset = base ? frame->address - base : frame->symbol_offset;
+    return base || frame->has_symbol_offset;
+}
+
+/* A frame of Python, JavaScript or the like, which only its SDK can place. */
+static bool is_script(const fl_frame *frame) {
+    return frame->lacks_address && fl_json_exists(frame->sent);
+}
+
+static bool is_own_script(fl_call level) {
+    fl_json said = fl_json_get(level.frame->sent, "in_app");
+    return fl_json_exists(said)
+               ? fl_json_is_true(said)
+               : !fl_mentions_any(fl_call_place(level).path,
+                                  FL_WORDS("-packages/", "/lib/python", "node_modules/", "node:"));
+}
+
+/* What compilers generate, and what they and crash reporters put into an app's own image. */
+static bool is_carried(fl_str function) {
+    static const char *const prefixes[] = {"std::",
+                                           "core::",
+                                           "alloc::",
+                                           "__gnu_cxx::",
+                                           "__cxa_",
+                                           "__clang_call_terminate",
+                                           "__rust_",
+                                           "rust_panic",
+                                           "rust_begin_unwind",
+                                           "Swift runtime failure",
+                                           "__swift_",
+                                           "thunk for ",
+                                           "partial apply for thunk",
+                                           "reabstraction thunk",
+                                           "protocol witness for ",
+                                           "outlined ",
+                                           "objc_msgSend",
+                                           "DYLD-STUB$$",
+                                           "symbol stub for",
+                                           "__asan",
+                                           "__sanitizer",
+                                           "__ubsan",
+                                           "faultline_",
+                                           "sentry_",
+                                           "sentrycrash",
+                                           "kscrash",
+                                           "plcrash",
+                                           "FIRCLS",
+                                           NULL};
+    fl_str class_name = fl_str_drop(function, fl_str_find_char(function, '['));
+    return fl_starts_with_any(function, prefixes) || fl_is_outlined(function) ||
+           fl_starts_with_any(class_name, FL_WORDS("[Sentry", "[KSCrash", "[PLCrash"));
+}
+
+bool fl_call_is_own(const fl_report *report, fl_call level) {
+    if (is_script(level.frame)) {
+        return is_own_script(level);
+    }
+    fl_place place = fl_call_place(level);
+    bool is_placed_by_name = !fl_frame_image_name(report, level.frame).len && place.line;
+    return (is_placed_by_name || fl_is_in_own_image(report, level.frame)) &&
+           !is_carried(place.function) && !fl_is_toolchain_path(place.path) &&
+           !fl_is_any(place.function, FL_WORDS("_start", "start"));
+}
+
+/* These go by image, so that a stack has the same plumbing with the system's symbols as without. */
+static bool is_runtime(fl_str image) {
+    return fl_starts_with_any(
+        image, FL_WORDS("libsystem_", "libobjc", "libc++", "libdyld", "libdispatch", "libunwind",
+                        "libswiftCore", "libswift_Concurrency", "libc.so", "libc-", "libpthread",
+                        "libstdc++", "libgcc_s", "linux-vdso", "libfaultline", "dyld", "Sentry",
+                        "KSCrash", "libclang_rt"));
+}
+
+fl_code_owner fl_call_owner(const fl_report *report, fl_call level) {
+    static const char *const throwers[] = {"__exceptionPreprocess",
+                                           "+[NSException raise",
+                                           "-[NSException raise",
+                                           "-[NSAssertionHandler ",
+                                           "-[NSObject(NSObject) doesNotRecognizeSelector",
+                                           "___forwarding___",
+                                           "_CF_forwarding_prep",
+                                           "_CFThrowFormattedException",
+                                           "__handleUncaughtException",
+                                           NULL};
+    if (fl_call_is_own(report, level)) {
+        return FL_CODE_OWN;
+    }
+    fl_str function = fl_call_place(level).function;
+    return is_runtime(fl_frame_image_name(report, level.frame)) || is_carried(function) ||
+                   fl_starts_with_any(function, throwers)
+               ? FL_CODE_PLUMBING
+               : FL_CODE_LIBRARY;
+}
+
+fl_str fl_call_label(fl_report *report, fl_call level) {
+    fl_place place = fl_call_place(level);
+    if (fl_call_is_named(level)) {
+        return place.function;
+    }
+    fl_str image = fl_frame_image_name(report, level.frame);
+    uint64_t offset = 0;
+    return image.len && fl_frame_offset(report, level.frame, &offset)
+               ? fl_report_printf(report, "%.*s+0x%" PRIx64, FL_STR_ARG(image), offset)
+               : fl_str_or(fl_path_basename(place.path), image);
+}
+
+size_t fl_frames_above_entry(const fl_report *report, const fl_stack *stack) {
+    enum { MAX_ENTRY_FRAMES = 6 };
+    const fl_frame *frames = fl_stack_frames(report, stack);
+    /* The entry is known by its place, between the loader and the toolkit, as it may be unnamed. */
+    bool is_started = false;
+    for (size_t count = stack->frame_count;
+         count && stack->frame_count - count <= MAX_ENTRY_FRAMES; count--) {
+        const fl_frame *frame = &frames[count - 1];
+        fl_str image = fl_frame_image_name(report, frame);
+        fl_str function = fl_frame_outermost(frame).function;
+        if (fl_starts_with_any(image, FL_WORDS("dyld", "libdyld")) ||
+            fl_is_any(function, FL_WORDS("main", "start"))) {
+            is_started = true;
+        } else if (fl_is_any(image, FL_WORDS("UIKit", "UIKitCore", "AppKit", "SwiftUI", "WatchKit",
+                                             "Foundation", "CoreFoundation"))) {
+            /* A `main` that calls Foundation for any other reason may well be at fault. */
+            bool runs_loop = !fl_str_ends(image, "Foundation") ||
+                             fl_str_find(function, "RunLoop") != FL_NOT_FOUND;
+            return is_started && runs_loop ? count : stack->frame_count;
+        }
+    }
+    return stack->frame_count;
+}
