@@ -171,6 +171,24 @@ paths:
                   missing: {type: array, items: {$ref: "#/components/schemas/Uuid"}}
         default: {$ref: "#/components/responses/Error"}
 
+  /api/v1/queue:
+    get:
+      operationId: describeQueue
+      summary: Count what is accepted and not yet stored
+      tags: [Inbox]
+      security: [adminToken: []]
+      responses:
+        "200":
+          description: The envelopes and reports that wait, of all projects
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [backlog]
+                properties:
+                  backlog: {type: integer}
+        default: {$ref: "#/components/responses/Error"}
+
   /api/v1/tokens:
     get:
       operationId: listTokens

@@ -1,0 +1,51 @@
+#include "server/inbox/stores.h"
+
+#include "server/data_folder.h"
+#include "store/layout.h"
+#include "triage/events/sqlite_events.h"
+#include "triage/queue/sqlite_queue.h"
+#include "triage/registry/registry.h"
+
+#include <sys/stat.h>
+
+static const char *path_of(fl_settings *settings, const char *name) {
+    return fl_arena_printf(&settings->arena, "%s/" FL_INBOX_FOLDER "%s%s", settings->data,
+                           *name ? "/" : "", name)
+        .ptr;
+}
+
+/* Reports and accounts are nobody else's business. */
+static bool make_private_folder(const char *path, fl_error *error) {
+    return fl_make_folders(path, error) &&
+           (chmod(path, S_IRWXU) == 0 || fl_fail_errno(error, path));
+}
+
+bool fl_inbox_open_stores(fl_inbox *inbox, fl_settings *settings, fl_error *error) {
+    inbox->folder = path_of(settings, "");
+    const char *registry = path_of(settings, FL_REGISTRY_FILE);
+    const char *events = path_of(settings, FL_EVENTS_FILE);
+    const char *queue = path_of(settings, FL_QUEUE_FILE);
+    if (!inbox->folder || !registry || !events || !queue) {
+        return fl_fail_memory(error);
+    }
+    return make_private_folder(inbox->folder, error) &&
+           (inbox->registry = fl_registry_open(registry, error)) &&
+           (inbox->queue = fl_sqlite_queue_open(queue, settings->queue_max_size, error));
+}
+
+void fl_inbox_close_queue(fl_inbox *inbox) {
+    if (inbox->queue) {
+        inbox->queue->close(inbox->queue);
+        inbox->queue = NULL;
+    }
+}
+
+void fl_inbox_close_stores(fl_inbox *inbox) {
+    fl_inbox_close_queue(inbox);
+    if (inbox->events) {
+        inbox->events->close(inbox->events);
+    }
+    if (inbox->registry) {
+        fl_database_close(inbox->registry);
+    }
+}
