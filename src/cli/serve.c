@@ -1,25 +1,5 @@
 #include "cli/command.h"
-#include "cli/own_path.h"
-
-#include <stdlib.h>
-#include <unistd.h>
-
-/* Returns only on failure. */
-static void become_server(char *command, int argc, char **argv, fl_error *error) {
-    char **arguments = (char **)calloc((size_t)argc + 2, sizeof *arguments);
-    if (!arguments) {
-        fl_fail_memory(error);
-        return;
-    }
-    fl_buffer path = {0};
-    memcpy((void *)(arguments + 1), (void *)argv, (size_t)argc * sizeof *argv);
-    arguments[0] = (char *)fl_helper_path(&path, command, "faultline-server");
-    arguments[1] = command;
-    execv(arguments[0], arguments);
-    fl_error_set_errno(error, arguments[0]);
-    fl_buffer_free(&path);
-    free((void *)arguments);
-}
+#include "cli/server_program.h"
 
 static int run(int argc, char **argv) {
     for (int i = 1; i < argc; i++) {
@@ -27,24 +7,16 @@ static int run(int argc, char **argv) {
             return fl_show_help(&fl_serve_command);
         }
     }
-    fl_error error;
-    char *command = fl_own_path();
-    if (command) {
-        become_server(command, argc, argv, &error);
-    } else {
-        fl_error_set_errno(&error, "the command's own path");
-    }
-    free(command);
-    return fl_bad_input(&error);
+    return fl_become_server("serve", argc - 1, argv + 1);
 }
 
 const fl_command fl_serve_command = {
     .name = "serve",
-    .summary = "Run the symbolication server, which speaks Symbolicator's API",
+    .summary = "Run the crash inbox, its dashboard and Symbolicator's API",
     .usage = "[--data DIR] [--listen HOST:PORT] [-c FILE] [OPTION]...",
     .help = "The admin token is $FAULTLINE_TOKEN, else made at the first start, as "
             "DIR/admin-token.\n\n"
-            "  --data DIR                    symbols, caches and tokens (default: the user's)\n"
+            "  --data DIR                    crashes, symbols and accounts (default: the user's)\n"
             "  --listen HOST:PORT            default: 127.0.0.1:3021\n"
             "  -c, --config FILE             settings in YAML; Symbolicator's config.yml works\n"
             "  --source [LAYOUT+]URL         a symbol source, or a folder; may be repeated\n"

@@ -11,7 +11,6 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#define VERSION_FILE "faultline-data"
 #define VERSION_LINE "version 1"
 
 bool fl_data_folder_write(const char *data, const char *name, fl_str contents, fl_error *error) {
@@ -58,10 +57,7 @@ static bool choose_users_folders(fl_settings *settings, fl_error *error) {
     return set_path(settings, &settings->store, &path, error);
 }
 
-static bool make_folder(fl_settings *settings, const char **setting, fl_error *error) {
-    if (!fl_make_folders(*setting, error)) {
-        return false;
-    }
+static bool make_absolute(fl_settings *settings, const char **setting, fl_error *error) {
     char *absolute = realpath(*setting, NULL);
     if (!absolute) {
         return fl_fail_errno(error, *setting);
@@ -69,6 +65,10 @@ static bool make_folder(fl_settings *settings, const char **setting, fl_error *e
     *setting = fl_arena_str(&settings->arena, fl_str_of(absolute)).ptr;
     free(absolute);
     return *setting || fl_fail_memory(error);
+}
+
+static bool make_folder(fl_settings *settings, const char **setting, fl_error *error) {
+    return fl_make_folders(*setting, error) && make_absolute(settings, setting, error);
 }
 
 static bool make_subfolder(fl_settings *settings, const char **setting, const char *name,
@@ -89,14 +89,16 @@ static bool lock(const char *data, fl_error *error) {
                                 : fl_fail_errno(error, data);
 }
 
-static bool check_version(fl_settings *settings, fl_error *error) {
-    const char *path = fl_arena_printf(&settings->arena, "%s/" VERSION_FILE, settings->data).ptr;
+static const char *version_path(fl_settings *settings, fl_error *error) {
+    const char *path =
+        fl_arena_printf(&settings->arena, "%s/" FL_DATA_VERSION_FILE, settings->data).ptr;
     if (!path) {
-        return fl_fail_memory(error);
+        fl_fail_memory(error);
     }
-    if (!fl_is_file(path)) {
-        return fl_data_folder_write(settings->data, VERSION_FILE, FL_STR(VERSION_LINE "\n"), error);
-    }
+    return path;
+}
+
+static bool check_version(const char *path, fl_error *error) {
     fl_buffer contents = {0};
     bool ok = fl_file_read(path, 4096, &contents, error) &&
               (fl_str_is(fl_str_trim(fl_buffer_str(&contents)), VERSION_LINE) ||
@@ -108,10 +110,35 @@ static bool check_version(fl_settings *settings, fl_error *error) {
     return ok;
 }
 
+static bool check_or_write_version(fl_settings *settings, fl_error *error) {
+    const char *path = version_path(settings, error);
+    if (path && !fl_is_file(path)) {
+        return fl_data_folder_write(settings->data, FL_DATA_VERSION_FILE, FL_STR(VERSION_LINE "\n"),
+                                    error);
+    }
+    return path && check_version(path, error);
+}
+
+bool fl_data_folder_find(fl_settings *settings, fl_error *error) {
+    if (!settings->data && !choose_users_folders(settings, error)) {
+        return false;
+    }
+    const char *path = version_path(settings, error);
+    if (path && !fl_is_file(path)) {
+        return fl_fail(error, "%s: this is not a server's data folder, or cannot be read",
+                       settings->data);
+    }
+    if (!settings->store) {
+        settings->store = fl_arena_printf(&settings->arena, "%s/store", settings->data).ptr;
+    }
+    return path && check_version(path, error) && (settings->store || fl_fail_memory(error)) &&
+           make_absolute(settings, &settings->store, error);
+}
+
 bool fl_data_folder_open(fl_settings *settings, fl_error *error) {
     return (settings->data || choose_users_folders(settings, error)) &&
            make_folder(settings, &settings->data, error) && lock(settings->data, error) &&
-           check_version(settings, error) &&
+           check_or_write_version(settings, error) &&
            make_subfolder(settings, &settings->store, "store", error) &&
            make_subfolder(settings, &settings->cache_dir, "cache", error) &&
            fl_store_prepare(settings->store, error);

@@ -1,6 +1,10 @@
-/* faultline-server COMMAND [FLAG]...: what `faultline serve` becomes. It is a program of its own
- * so that its libraries add nothing to the start of the command, whose path it is given. */
+/* What `faultline serve` and `faultline backup` become. It is a program of its own so that its
+ * libraries add nothing to the start of the command, whose path it is given.
+ *
+ *     faultline-server COMMAND serve [FLAG]...
+ *     faultline-server COMMAND backup DESTINATION [FLAG]... */
 #include "server/access.h"
+#include "server/backup/backup.h"
 #include "server/data_folder.h"
 #include "server/http/listener.h"
 #include "server/http/service.h"
@@ -133,26 +137,36 @@ static void stop(program *self) {
     fl_children_destroy(server->children);
     fl_tokens_close(server->tokens);
     fl_vec_free(&self->routes);
-    fl_settings_free(&server->settings);
+}
+
+static bool serve(program *self, const char *command, fl_error *error) {
+    fl_process_keep_freed_memory();
+    sigset_t stop_signals = block_stop_signals();
+    bool ok = start(self, command, error);
+    if (ok) {
+        serve_until(&self->server, &stop_signals);
+    }
+    stop(self);
+    return ok;
 }
 
 int main(int argc, char **argv) {
-    if (argc < 2 || argv[1][0] != '/') {
+    bool is_backup = argc > 3 && strcmp(argv[2], "backup") == 0;
+    if (argc < 3 || argv[1][0] != '/' || (!is_backup && strcmp(argv[2], "serve") != 0)) {
         fputs("faultline-server: start it with `faultline serve`\n", stderr);
         return EXIT_USAGE;
     }
-    fl_process_keep_freed_memory();
-    sigset_t stop_signals = block_stop_signals();
     program self = {.server.parts = fl_server_parts};
+    fl_settings *settings = &self.server.settings;
     fl_error error;
+    int first_flag = is_backup ? 4 : 3;
     fl_settings_outcome outcome =
-        fl_settings_read(&self.server.settings, argc - 2, argv + 2, &error);
-    bool ok = outcome == FL_SETTINGS_READ && start(&self, argv[1], &error);
-    if (ok) {
-        serve_until(&self.server, &stop_signals);
-    } else {
+        fl_settings_read(settings, argc - first_flag, argv + first_flag, &error);
+    bool ok = outcome == FL_SETTINGS_READ &&
+              (is_backup ? fl_back_up(settings, argv[3], &error) : serve(&self, argv[1], &error));
+    if (!ok) {
         fprintf(stderr, "faultline: %s\n", error.message);
     }
-    stop(&self);
+    fl_settings_free(settings);
     return ok ? EXIT_SUCCESS : outcome == FL_SETTINGS_BAD_USAGE ? EXIT_USAGE : EXIT_FAILURE;
 }

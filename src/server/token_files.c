@@ -9,8 +9,6 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#define ADMIN_FILE "admin-token"
-#define TOKENS_FILE "tokens.json"
 
 enum { SECRET_BYTES = 32 }; /* sentry-cli expects 64 hexadecimal digits */
 enum { ID_DIGITS = 12, FILE_VERSION = 1, MAX_FILE_SIZE = 4 << 20 };
@@ -41,7 +39,7 @@ static bool make_admin_file(const char *data, fl_buffer *secret, fl_error *error
     }
     fl_put_char(secret, '\n');
     mode_t usual = umask(077);
-    bool ok = fl_data_folder_write(data, ADMIN_FILE, fl_buffer_str(secret), error);
+    bool ok = fl_data_folder_write(data, FL_ADMIN_TOKEN_FILE, fl_buffer_str(secret), error);
     umask(usual);
     return ok;
 }
@@ -49,7 +47,7 @@ static bool make_admin_file(const char *data, fl_buffer *secret, fl_error *error
 bool fl_admin_token_load(const char *data, fl_digest *digest, fl_error *error) {
     fl_buffer buffer = {0};
     fl_buffer contents = {0};
-    fl_printf(&buffer, "%s/" ADMIN_FILE, data);
+    fl_printf(&buffer, "%s/" FL_ADMIN_TOKEN_FILE, data);
     const char *path = fl_buffer_cstring(&buffer);
     bool ok = fl_is_file(path) ? fl_file_read(path, 4096, &contents, error)
                                : make_admin_file(data, &contents, error);
@@ -99,7 +97,7 @@ static bool parse_tokens(fl_upload_tokens *tokens, fl_str text, fl_error *error)
 bool fl_upload_tokens_load(const char *data, fl_upload_tokens *tokens, fl_error *error) {
     fl_buffer buffer = {0};
     fl_buffer contents = {0};
-    fl_printf(&buffer, "%s/" TOKENS_FILE, data);
+    fl_printf(&buffer, "%s/" FL_UPLOAD_TOKENS_FILE, data);
     const char *path = fl_buffer_cstring(&buffer);
     bool ok = !fl_is_file(path) ||
               (fl_file_read(path, MAX_FILE_SIZE, &contents, error) &&
@@ -127,7 +125,7 @@ bool fl_upload_tokens_save(const char *data, const fl_upload_tokens *tokens,
     fl_json_close(&text, '}');
     fl_json_end_line(&text);
     bool ok = text.failed ? fl_fail_memory(error)
-                          : fl_data_folder_write(data, TOKENS_FILE, fl_buffer_str(&text), error);
+                          : fl_data_folder_write(data, FL_UPLOAD_TOKENS_FILE, fl_buffer_str(&text), error);
     fl_buffer_free(&text);
     return ok;
 }

@@ -17,7 +17,6 @@
 
 #define VERSION_FILE "faultline-store"
 #define VERSION_PREFIX "version "
-#define SCRATCH_FOLDER "incoming"
 
 enum { ABANDONED_AFTER_SECONDS = 24 * 60 * 60 };
 
@@ -97,7 +96,7 @@ bool fl_store_prepare(const char *store, fl_error *error) {
     }
     fl_buffer path = {0};
     bool ok = fl_store_check_version(store, error) &&
-              fl_make_folders(path_in(&path, store, SCRATCH_FOLDER), error);
+              fl_make_folders(path_in(&path, store, FL_STORE_SCRATCH_FOLDER), error);
     if (ok) {
         fl_folder_glob(fl_buffer_cstring(&path), "faultline-*", remove_if_abandoned, NULL);
         const char *version_path = path_in(&path, store, VERSION_FILE);
@@ -150,7 +149,7 @@ void fl_store_new_scratch_path(fl_buffer *path, const char *store) {
     static atomic_uint serial;
     struct timespec now = {0};
     clock_gettime(CLOCK_REALTIME, &now);
-    path_in(path, store, SCRATCH_FOLDER);
+    path_in(path, store, FL_STORE_SCRATCH_FOLDER);
     fl_printf(path, "/faultline-%ld-%u-%ld", (long)getpid(), atomic_fetch_add(&serial, 1),
               now.tv_nsec);
 }

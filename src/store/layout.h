@@ -7,6 +7,7 @@
 #include "io/folder.h"
 
 #define FL_STORE_INDEX_NAME "index"
+#define FL_STORE_SCRATCH_FOLDER "incoming"
 
 enum { FL_STORE_VERSION = 1 };
 

@@ -22,7 +22,7 @@ def serve_with(serve, faultline, tmp_path):
         command.chmod(0o755)
         server = serve(*flags)
         server.stop()
-        server.command[:2] = [faultline.path.with_name("faultline-server"), command]
+        server.command[:1] = [faultline.path.with_name("faultline-server"), command]
         server.start()
         return server
 
