@@ -5,9 +5,9 @@
 #include "base/path.h"
 #include "cli/command.h"
 #include "cli/progress.h"
-#include "cli/report_files.h"
 #include "io/parallel.h"
 #include "report/read/read.h"
+#include "report/read/report_files.h"
 #include "store/search.h"
 
 #include <unistd.h>

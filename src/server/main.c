@@ -79,6 +79,7 @@ static bool start_http(program *self, fl_error *error) {
         .body_limits = {[FL_BODY_SMALL] = SMALL_BODY_LIMIT,
                         [FL_BODY_JSON] = fl_min(settings->symbolicate_body_max_bytes, memory),
                         [FL_BODY_CRASH_FILE] = fl_min(settings->crash_file_body_max_bytes, memory),
+                        [FL_BODY_ENVELOPE] = fl_min(settings->envelope_max_bytes, memory),
                         [FL_BODY_UPLOAD] = settings->upload_max_bytes},
         .max_body_memory = memory};
     return fl_http_start(&options, &self->server.http, error);

@@ -22,6 +22,7 @@ struct fl_server {
     struct fl_symbolication *symbolication;
     struct fl_uploads *uploads;
     struct fl_inbox *inbox;
+    struct fl_ingest *ingest;
 };
 
 /* server/parts.c lists them. Every function may be NULL. */

@@ -21,6 +21,7 @@ typedef struct {
 
     uint64_t threads, max_connections, max_body_memory, client_timeout, shutdown_timeout;
     uint64_t symbolicate_body_max_bytes, crash_file_body_max_bytes, upload_max_bytes;
+    uint64_t envelope_max_bytes, max_envelopes_per_minute;
     uint64_t max_concurrent_requests, max_concurrent_uploads;
     uint64_t request_timeout, result_retention;
     uint64_t max_conversions, conversion_timeout;

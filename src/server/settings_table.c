@@ -31,6 +31,8 @@ const fl_setting fl_setting_table[] = {
     {PLAIN(DURATION, shutdown_timeout, "5s"), .may_be_zero = true},
     {PLAIN(SIZE, symbolicate_body_max_bytes, "55MiB")},
     {PLAIN(SIZE, crash_file_body_max_bytes, "250MiB")},
+    {PLAIN(SIZE, envelope_max_bytes, "50MiB")},
+    {PLAIN(COUNT, max_envelopes_per_minute, "1000000"), .may_be_null = true},
     {PLAIN(SIZE, upload_max_bytes, "16GiB")},
     {PLAIN(COUNT, max_concurrent_requests, "200"), .may_be_null = true},
     {PLAIN(COUNT, max_concurrent_uploads, "64")},

@@ -20,6 +20,7 @@ typedef enum {
     FL_BODY_SMALL, /* 1 MiB */
     FL_BODY_JSON,
     FL_BODY_CRASH_FILE,
+    FL_BODY_ENVELOPE,
     FL_BODY_UPLOAD,
     FL_BODY_KINDS
 } fl_body_kind;

@@ -3,10 +3,13 @@
 #include "io/digest.h"
 #include "io/json_values.h"
 
-fl_uuid fl_id_at(fl_json object, const char *key) {
-    fl_str text = fl_json_text_at(object, key);
+fl_uuid fl_id_in(fl_str text) {
     fl_uuid id;
     return fl_uuid_eat(&text, &id) && !text.len ? id : (fl_uuid){{0}};
+}
+
+fl_uuid fl_id_at(fl_json object, const char *key) {
+    return fl_id_in(fl_json_text_at(object, key));
 }
 
 bool fl_id_of_contents(fl_str contents, fl_uuid *id, fl_error *error) {

@@ -5,7 +5,8 @@
 #include "base/uuid.h"
 #include "io/json.h"
 
-/* Unset unless the member is a UUID, with or without dashes. */
+/* Unset unless the text, or the member, is a UUID, with or without dashes. */
+fl_uuid fl_id_in(fl_str text);
 fl_uuid fl_id_at(fl_json object, const char *key);
 
 /* The start of the contents' SHA-256. */

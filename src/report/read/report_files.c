@@ -1,4 +1,4 @@
-#include "cli/report_files.h"
+#include "report/read/report_files.h"
 
 #include "base/file.h"
 #include "base/path.h"
@@ -9,6 +9,7 @@
 #include "wire/record_reader.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -23,6 +24,7 @@ enum {
 typedef struct {
     fl_report_files *files;
     const char *container;
+    uint64_t max_unpacked_size;
     unsigned folder_depth, zip_depth;
 } walk;
 
@@ -116,8 +118,8 @@ static bool unpack_some(walk *w, fl_archive_reader *zip, fl_buffer *contents, si
                   !fl_archive_reader_read(zip, contents->data + contents->len, &size, error);
     contents->len += zip->failed ? 0 : size;
     w->files->unpacked_size += size;
-    if (w->files->unpacked_size > MAX_UNPACKED_SIZE) {
-        zip->failed = !fl_fail(error, "the zips hold more reports than the limit of 1 GiB");
+    if (w->files->unpacked_size > w->max_unpacked_size) {
+        zip->failed = !fl_fail(error, "the zips hold more reports than the limit of %" PRIu64 " bytes", w->max_unpacked_size);
     }
     return !zip->failed && size == wanted && contents->len <= FL_MAX_REPORT_SIZE;
 }
@@ -247,23 +249,35 @@ static void drop_repeated_logs(fl_report_files *files, size_t first) {
     fl_map_free(&chosen);
 }
 
+static void close_container(fl_report_files *files, size_t first, const char *container) {
+    size_t count = files->list.count - first;
+    if (count) {
+        qsort(&files->list.items[first], count, sizeof(fl_report_file), compare_paths);
+        drop_repeated_logs(files, first);
+    } else {
+        add(files, (fl_report_file){.container = container});
+    }
+    if (files->list.count > first) {
+        fl_vec_last(&files->list)->is_last = true;
+    }
+}
+
 void fl_report_files_add(fl_report_files *files, const char *argument) {
     if (!fl_is_report_container(argument)) {
         add(files, (fl_report_file){.path = argument});
         return;
     }
     size_t first = files->list.count;
-    add_container(&(walk){.files = files, .container = argument}, argument, fl_is_folder(argument));
-    size_t count = files->list.count - first;
-    if (count) {
-        qsort(&files->list.items[first], count, sizeof(fl_report_file), compare_paths);
-        drop_repeated_logs(files, first);
-    } else {
-        add(files, (fl_report_file){.container = argument});
-    }
-    if (files->list.count > first) {
-        fl_vec_last(&files->list)->is_last = true;
-    }
+    add_container(&(walk){files, argument, .max_unpacked_size = MAX_UNPACKED_SIZE}, argument,
+                  fl_is_folder(argument));
+    close_container(files, first, argument);
+}
+
+void fl_report_files_add_zip(fl_report_files *files, const char *name, fl_bytes zip,
+                             uint64_t limit) {
+    size_t first = files->list.count;
+    add_zip(&(walk){files, name, .max_unpacked_size = limit}, name, zip);
+    close_container(files, first, name);
 }
 
 void fl_report_files_free(fl_report_files *files) {

@@ -1,4 +1,4 @@
-/* The files that a command's arguments stand for, once folders and zips have been opened. */
+/* The files that may be reports, once folders and zips have been opened. */
 #pragma once
 
 #include "base/arena.h"
@@ -26,6 +26,10 @@ bool fl_is_report_container(const char *path);
 /* Adds the file itself, or those in it that may be reports, in the order of their paths. A
  * container with none gives one entry that has no path. */
 void fl_report_files_add(fl_report_files *files, const char *argument);
+
+/* Likewise for a zip in memory, whose reports may come to `limit` bytes. */
+void fl_report_files_add_zip(fl_report_files *files, const char *name, fl_bytes zip,
+                             uint64_t limit);
 void fl_report_files_free(fl_report_files *files);
 
 /* Whether a file of this name was surely meant to be a report. */

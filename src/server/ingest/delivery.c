@@ -1,0 +1,70 @@
+#include "server/ingest/delivery.h"
+
+#include "base/clock.h"
+#include "server/http/answer.h"
+#include "triage/packing.h"
+
+#include <stdatomic.h>
+
+typedef struct {
+    fl_delivery delivery;
+    fl_http_request *request;
+    atomic_size_t awaited;
+    atomic_bool has_failed;
+    fl_error failure; /* the first */
+} transit;
+
+void fl_delivery_add(fl_delivery *delivery, fl_message message, fl_str contents) {
+    fl_buffer storage = {0};
+    fl_put_str(&storage, message.name);
+    fl_put_packed(&storage, contents);
+    fl_str stored = fl_buffer_str(&storage);
+    message.body = fl_str_as_bytes(fl_str_drop(stored, message.name.len));
+    message.name = fl_str_take(stored, message.name.len);
+    message.received_ms = fl_wall_ms();
+    if (storage.failed || !fl_vec_push(&delivery->parcels, (fl_parcel){message, storage})) {
+        fl_buffer_free(&storage);
+        delivery->answer.failed = true;
+    }
+}
+
+void fl_delivery_free(fl_delivery *delivery) {
+    for (size_t i = 0; i < delivery->parcels.count; i++) {
+        fl_buffer_free(&delivery->parcels.items[i].storage);
+    }
+    fl_vec_free(&delivery->parcels);
+    fl_buffer_free(&delivery->answer);
+}
+
+static void take_receipt(void *context, const fl_error *error) {
+    transit *t = context;
+    if (error && !atomic_exchange(&t->has_failed, true)) {
+        t->failure = *error;
+    }
+    if (--t->awaited) {
+        return;
+    }
+    if (t->has_failed) {
+        fl_http_fail(t->request, 503, "it could not be stored: %s", t->failure.message);
+    } else {
+        fl_http_answer_json(t->request, 200, &t->delivery.answer);
+    }
+    fl_delivery_free(&t->delivery);
+    free(t);
+}
+
+void fl_delivery_send(fl_delivery *delivery, fl_queue *queue, fl_http_request *request) {
+    transit *t = delivery->answer.failed ? NULL : malloc(sizeof *t);
+    if (!t) {
+        fl_delivery_free(delivery);
+        fl_http_fail(request, 503, "out of memory");
+        return;
+    }
+    /* The extra receipt is this function's, so that the transit outlives the loop. */
+    *t = (transit){*delivery, request, .awaited = delivery->parcels.count + 1};
+    for (size_t i = 0; i < delivery->parcels.count; i++) {
+        queue->put(queue, &delivery->parcels.items[i].message, take_receipt, t);
+    }
+    *delivery = (fl_delivery){0};
+    take_receipt(t, NULL);
+}
