@@ -335,6 +335,87 @@ paths:
                     dif: {type: object}
         default: {$ref: "#/components/responses/Error"}
 
+  /api/{project}/envelope:
+    parameters: [$ref: "#/components/parameters/dsnProject"]
+    post:
+      operationId: sendEnvelope
+      summary: Send an event, sessions and attachments
+      description: The key may also stand in the envelope's own `dsn` header.
+      tags: [Ingest]
+      security: [dsnKey: [], dsnKeyInQuery: []]
+      requestBody:
+        required: true
+        content:
+          application/x-sentry-envelope: {}
+      responses:
+        "200": {$ref: "#/components/responses/Queued"}
+        default: {$ref: "#/components/responses/Error"}
+    options:
+      operationId: allowEnvelope
+      summary: Let a page of any origin send
+      tags: [Ingest]
+      security: []
+      responses:
+        "204": {description: It may.}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/{project}/store:
+    parameters: [$ref: "#/components/parameters/dsnProject"]
+    post:
+      operationId: sendEvent
+      summary: Send an event alone, as older SDKs do
+      tags: [Ingest]
+      security: [dsnKey: [], dsnKeyInQuery: []]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object}
+      responses:
+        "200": {$ref: "#/components/responses/Queued"}
+        default: {$ref: "#/components/responses/Error"}
+    options:
+      operationId: allowEvent
+      summary: Let a page of any origin send
+      tags: [Ingest]
+      security: []
+      responses:
+        "204": {description: It may.}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/projects/{project}/reports:
+    post:
+      operationId: sendReports
+      summary: Send a file of reports, or a zip of such files
+      tags: [Ingest]
+      security: [adminToken: []]
+      parameters:
+        - $ref: "#/components/parameters/dsnProject"
+        - {name: name, in: query, description: The file's name., schema: {type: string}}
+      requestBody:
+        required: true
+        content:
+          application/octet-stream: {}
+      responses:
+        "200":
+          description: Every report is on disk, and will be the event with this id.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [events]
+                properties:
+                  events:
+                    type: array
+                    items:
+                      type: object
+                      required: [id, name]
+                      properties:
+                        id: {type: string}
+                        name: {type: string}
+                        failure: {type: string, description: Why it cannot be read.}
+        default: {$ref: "#/components/responses/Error"}
+
   /healthcheck:
     get:
       operationId: checkHealth
@@ -378,9 +459,12 @@ components:
   securitySchemes:
     adminToken: {type: http, scheme: bearer}
     uploadToken: {type: http, scheme: bearer}
+    dsnKey: {type: apiKey, in: header, name: X-Sentry-Auth, description: Sentry sentry_key=KEY}
+    dsnKeyInQuery: {type: apiKey, in: query, name: sentry_key}
 
   parameters:
     id: {name: id, in: path, required: true, schema: {type: string}}
+    dsnProject: {name: project, in: path, required: true, schema: {type: integer}}
     organization:
       {name: organization, in: path, required: true, description: Any name., schema: {type: string}}
     timeout:
@@ -395,6 +479,14 @@ components:
       schema: {type: string, default: global}
 
   responses:
+    Queued:
+      description: It is on disk.
+      content:
+        application/json:
+          schema:
+            type: object
+            properties:
+              id: {type: string, description: "The event's, if there is one."}
     Error:
       description: >
         400 for a malformed request, 401 without a good token, 403 for a token that may not do this,
