@@ -1,6 +1,7 @@
 #include "server/parts.h"
 
 #include "server/inbox/part.h"
+#include "server/ingest/part.h"
 #include "server/operations.h"
 #include "server/pages/part.h"
 #include "server/symbolicator/part.h"
@@ -15,6 +16,6 @@ const fl_server_part *const fl_server_parts[] = {
     &fl_symbolicator_part,
     &fl_inbox_part,
     /* These use the inbox. */
-    &fl_pages_part,
+    &fl_ingest_part, &fl_pages_part,
     NULL,
 };

@@ -47,7 +47,7 @@ def test_it_says_truly_who_may_call_each_route(serve):
             (local, None, is_public or {} in operation["security"]),
             (closed, None, is_public),
             (closed, made.json["token"], is_public or {"uploadToken": []} in operation["security"]),
-            (closed, closed.token, True),
+            (closed, closed.token, {"dsnKey": []} not in operation["security"]),
         ):
             answer = server.request(method, filled(path), token=token, status=None)
             assert (answer.status not in (401, 403)) == is_allowed, (method, path, token)
@@ -99,6 +99,11 @@ def test_real_requests_and_answers_have_the_described_shapes(serve):
     call("POST", assemble, json_body={sha1: {"name": "Shop", "chunks": [sha1]}})
     call("POST", chunks, parts=[("file", sha1, dwarf)])
     call("POST", assemble, json_body={sha1: {"name": "Shop", "chunks": [sha1]}})
+
+    call("POST", "/api/v1/projects/{project}/reports", "1", body=report[0][1])
+    for path in ("/api/{project}/envelope", "/api/{project}/store"):
+        call("OPTIONS", path, status=204)
+        call("POST", path, "1", status=401)
 
     token = call("POST", "/api/v1/tokens", json_body={"name": "ci"}, status=201).json
     call("GET", "/api/v1/tokens")

@@ -97,7 +97,8 @@ static void release(submission *s) {
 void fl_accept_envelope(fl_server *server, fl_http_request *request, fl_arena *arena) {
     submission s = {.server = server, .request = request, .arena = arena};
     fl_str key = fl_key_of_request(request);
-    if ((!key.len || admit(&s, key)) && decode(&s) && read_envelope(&s) &&
+    bool may_hold_dsn = !key.len && fl_http_body(request).len;
+    if ((may_hold_dsn || admit(&s, key)) && decode(&s) && read_envelope(&s) &&
         (s.project || admit(&s, fl_key_of_dsn(s.envelope.dsn)))) {
         enqueue(&s);
     }
