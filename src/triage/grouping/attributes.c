@@ -86,10 +86,12 @@ static fl_str release_of(const filling *f) {
     const fl_str *fields = f->report->fields;
     fl_str version = fields[FL_FIELD_VERSION];
     fl_str build = FL_NO_STR;
-    if (!fl_json_exists(f->report->sentry_event)) {
-        build = split_aside(&version);
-    } else if (version.len) {
+    bool is_event = fl_json_exists(f->report->sentry_event);
+    if (is_event ? version.len : fl_str_find_char(version, '@') != FL_NOT_FOUND) {
         return version;
+    }
+    if (!is_event) {
+        build = split_aside(&version);
     } else {
         version = if_real(sent_text(f, "contexts.app.app_version"));
         build = if_real(sent_text(f, "contexts.app.app_build"));
@@ -98,11 +100,8 @@ static fl_str release_of(const filling *f) {
     fl_str app = fl_str_or(if_real(fields[FL_FIELD_IDENTIFIER]),
                            fl_str_or(recorded_text(f, FL_VALUE_APP, "app_name"),
                                      if_real(fl_str_next_part(&process, '['))));
-    if (!app.len) {
-        return fl_report_with_aside(f->report, version, build);
-    }
     return fl_report_printf(f->report, "%.*s%s%.*s%s%.*s", FL_STR_ARG(if_real(app)),
-                            version.len ? "@" : "", FL_STR_ARG(version), build.len ? "+" : "",
+                            app.len && version.len ? "@" : "", FL_STR_ARG(version), build.len ? "+" : "",
                             FL_STR_ARG(build));
 }
 

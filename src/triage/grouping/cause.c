@@ -5,8 +5,10 @@
 #include "symbolicate/diagnose.h"
 #include "symbolicate/evidence.h"
 #include "triage/grouping/blame.h"
-#include "triage/grouping/levels.h"
+#include "triage/grouping/calls.h"
 #include "triage/grouping/words.h"
+
+#include <ctype.h>
 
 #define MEMORY_FAULT "bad memory access"
 
@@ -37,6 +39,7 @@ static fl_str selector_in(fl_str message) {
 static void take_exception(fl_report *report, fl_cause *cause, fl_str type, fl_str reason) {
     cause->family = fl_str_or(type, FL_STR("uncaught exception"));
     cause->headline = joined(report, fl_str_or(type, FL_STR("Uncaught exception")), reason);
+    cause->reason = reason;
     cause->is_worded = reason.len;
     cause->is_deliberate = true;
     if (fl_str_find(reason, "unrecognized selector") != FL_NOT_FOUND) {
@@ -110,7 +113,9 @@ static void take_fault(fl_report *report, fl_cause *cause, const fl_evidence *ev
     }
     cause->is_stack_overflow = fl_str_is(cause->family, "stack overflow");
     cause->is_deliberate = fl_is_any(cause->family, FL_WORDS("trap", "abort"));
-    fl_str check = after(report->fields[FL_FIELD_CRASH_REASON], "Swift runtime failure: ");
+    fl_str check =
+        fl_str_or(after(report->fields[FL_FIELD_CRASH_REASON], "Swift runtime failure: "),
+                  after(fl_evidence_saying(evidence, "Fatal error: "), ": "));
     fl_str assertion = failed_assertion(evidence);
     if (cause->is_deliberate && stops_in_allocator(report, cause->stack)) {
         cause->family = FL_STR(MEMORY_FAULT);
@@ -119,7 +124,7 @@ static void take_fault(fl_report *report, fl_cause *cause, const fl_evidence *ev
     } else if (cause->is_deliberate && assertion.len) {
         cause->particular = assertion;
         words = fl_report_printf(report, "assertion %.*s failed", FL_STR_ARG(assertion));
-    } else if (check.len) {
+    } else if (cause->is_deliberate && check.len) {
         words = check;
     }
     /* EXC_CRASH says only that there was a signal. */
@@ -156,6 +161,11 @@ static void take_notice(fl_report *report, fl_cause *cause, const char *kind) {
     cause->kind = is_guard ? FL_STR("guard") : fl_str_of(kind);
     take_exception(report, cause, fl_str_or(cause->type, FL_STR("Error")), cause->message);
     cause->particular = is_guard ? selector_in(cause->message) : cause->particular;
+    /* A guard's event has one thread; any other is an earlier stack, such as "Freed by". */
+    for (size_t i = 0; is_guard && i < report->stacks.count; i++) {
+        fl_stack *stack = &report->stacks.items[i];
+        stack->is_related |= stack != cause->stack && fl_str_ends(stack->name, " by");
+    }
     report->diagnosis = (fl_diagnosis){.summary = cause->headline};
 }
 
@@ -215,7 +225,7 @@ static void take_other_report(fl_report *report, fl_cause *cause, bool is_record
     cause->message = report->summary;
     if (fl_str_is(report->kind, "hang")) {
         take_hang(cause);
-    } else if (is_record || is_guard_kind(report->kind)) {
+    } else if (is_record || !islower((unsigned char)report->kind.ptr[0])) {
         take_notice(report, cause, "error");
     } else {
         cause->kind = cause->family = report->kind;

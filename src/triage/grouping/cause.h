@@ -11,6 +11,7 @@ typedef struct {
 
     /* What is left of it on every system and processor, for the key. */
     fl_str family, particular;
+    fl_str reason;      /* an exception's, without what the runtime says around it */
     bool is_deliberate; /* the code stopped itself, maybe through a helper that many bugs share */
     bool is_stack_overflow;
 

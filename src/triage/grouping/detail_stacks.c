@@ -63,12 +63,12 @@ static void put_sent_lines(fl_buffer *out, fl_json frame, const char *key, bool 
     fl_json_close(out, ']');
 }
 
-static void put_source(fl_buffer *out, fl_call level) {
-    const fl_place_notes *notes = fl_call_place(level).notes;
-    fl_json sent = level.frame->sent;
+static void put_source(fl_buffer *out, fl_call call) {
+    const fl_place_notes *notes = fl_call_place(call).notes;
+    fl_json sent = call.frame->sent;
     if (notes && notes->has_source) {
         fl_json_put_source_context(out, notes, false);
-    } else if (!level.level && !level.frame->is_named_by_us &&
+    } else if (!call.level && !call.frame->is_named_by_us &&
                fl_json_text_at(sent, "context_line").len) {
         put_sent_lines(out, sent, "pre_context", true);
         put_text(out, "context_line", fl_json_text_at(sent, "context_line"));
@@ -76,33 +76,33 @@ static void put_source(fl_buffer *out, fl_call level) {
     }
 }
 
-static bool is_same_level(fl_call a, fl_call b) {
+static bool is_same_call(fl_call a, fl_call b) {
     return a.frame == b.frame && a.level == b.level;
 }
 
-static void put_level(const writer *w, fl_call level) {
+static void put_call(const writer *w, fl_call call) {
     fl_buffer *out = w->out;
-    const fl_frame *frame = level.frame;
+    const fl_frame *frame = call.frame;
     uint64_t offset = 0;
     if (!frame->lacks_address) {
         fl_json_put_hex(out, "address", frame->clean_address);
     }
     put_text(out, "image", fl_frame_image_name(w->report, frame));
-    if (!fl_call_is_named(level) && !frame->lacks_address) {
+    if (!fl_call_is_named(call) && !frame->lacks_address) {
         put_flag(out, "lacks_symbols", true);
         if (fl_frame_offset(w->report, frame, &offset)) {
             fl_json_put_hex(out, "offset", offset);
         }
     }
-    fl_put_detail_place(out, fl_call_place(level));
-    put_flag(out, "in_app", fl_call_is_own(w->report, level));
-    put_flag(out, "is_inlined", level.level + 1 < frame->place_count);
-    put_flag(out, "is_culprit", is_same_level(level, w->key->culprit));
-    for (size_t i = 0; i < w->key->level_count; i++) {
-        put_flag(out, "is_grouped", is_same_level(level, w->key->levels[i]));
+    fl_put_detail_place(out, fl_call_place(call));
+    put_flag(out, "in_app", fl_call_is_own(w->report, call));
+    put_flag(out, "is_inlined", call.level + 1 < frame->place_count);
+    put_flag(out, "is_culprit", is_same_call(call, w->key->culprit));
+    for (size_t i = 0; i < w->key->call_count; i++) {
+        put_flag(out, "is_grouped", is_same_call(call, w->key->calls[i]));
     }
     if (w->shows_source) {
-        put_source(out, level);
+        put_source(out, call);
     }
 }
 
@@ -125,7 +125,7 @@ static void put_frames(const writer *w, const fl_stack *stack) {
             if (omitted && !level) {
                 fl_json_put_number(out, "omitted_before", omitted);
             }
-            put_level(w, (fl_call){frame, level});
+            put_call(w, (fl_call){frame, level});
             fl_json_close(out, '}');
         }
     }

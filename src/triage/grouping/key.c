@@ -13,7 +13,7 @@ enum {
     OWN_ADDRESSES = 3,
     SYSTEM_FUNCTIONS = 5,
     MAX_SEARCHED_FRAMES = 512,
-    RECURSION_WINDOW = 96, /* levels; every SDK keeps more of a deep stack's top */
+    RECURSION_WINDOW = 96, /* calls; every SDK keeps more of a deep stack's top */
     MIN_TURNS = 3,
     MAX_PART = 512
 };
@@ -32,15 +32,15 @@ static void add_part(fl_key *key, fl_str part) {
     }
 }
 
-static fl_str part_for(fl_report *report, fl_call level) {
-    if (!fl_call_is_named(level)) {
-        return fl_call_label(report, level);
+static fl_str part_for(fl_report *report, fl_call call) {
+    if (!fl_call_is_named(call)) {
+        return fl_call_label(report, call);
     }
-    fl_place place = fl_call_place(level);
+    fl_place place = fl_call_place(call);
     fl_str name = fl_stable_function(report, place.function);
     /* Scripts' functions are not qualified, and many are called `get` or `run`. */
-    fl_str module = level.frame->lacks_address && fl_json_exists(level.frame->sent)
-                        ? fl_str_or(fl_json_text_at(level.frame->sent, "module"),
+    fl_str module = call.frame->lacks_address && fl_json_exists(call.frame->sent)
+                        ? fl_str_or(fl_json_text_at(call.frame->sent, "module"),
                                     fl_path_basename(place.path))
                         : FL_NO_STR;
     return module.len ? fl_report_printf(report, "%.*s in %.*s", FL_STR_ARG(name),
@@ -49,57 +49,71 @@ static fl_str part_for(fl_report *report, fl_call level) {
 }
 
 /* False for one that is there already, so that the depth of a recursion does not count. */
-static bool add_level(fl_key *key, fl_call level, fl_str part) {
+static bool add_call(fl_key *key, fl_call call, fl_str part) {
     part = fl_str_take(part, MAX_PART);
-    for (size_t i = key->part_count - key->level_count; i < key->part_count; i++) {
+    for (size_t i = key->part_count - key->call_count; i < key->part_count; i++) {
         if (fl_str_eq(key->parts[i], part)) {
             return false;
         }
     }
-    if (!part.len || key->level_count == FL_MAX_KEY_LEVELS) {
+    if (!part.len || key->call_count == FL_MAX_KEY_CALLS) {
         return false;
     }
     add_part(key, part);
-    key->levels[key->level_count++] = level;
+    key->calls[key->call_count++] = call;
     return true;
 }
 
-/* Moves on to the caller. Start with a zeroed level. */
-static bool next_level(const keying *k, fl_call *level) {
-    if (!level->frame) {
-        level->frame = k->frames;
-    } else if (++level->level == fl_level_count(level->frame)) {
-        *level = (fl_call){level->frame + 1, 0};
+/* Moves on to the caller. Start with a zeroed call. */
+static bool next_call(const keying *k, fl_call *call) {
+    if (!call->frame) {
+        call->frame = k->frames;
+    } else if (++call->level == fl_level_count(call->frame)) {
+        *call = (fl_call){call->frame + 1, 0};
     }
-    return k->frame_count && level->frame < k->frames + k->frame_count;
+    return k->frame_count && call->frame < k->frames + k->frame_count;
 }
 
+static bool is_failure_helper(fl_str function) {
+    return fl_is_named_with(function, FL_WORDS("assert", "assertion", "abort", "fatal", "panic",
+                                               "die", "precondition", "unreachable"));
+}
+
+/* These may as well be where the mistake is. */
 static bool may_be_failure_helper(fl_str function) {
-    return fl_mentions_any(function, FL_WORDS("assert", "abort", "fatal", "panic", "fail", "die",
-                                              "throw", "raise", "check", "precondition"));
+    return is_failure_helper(function) ||
+           fl_is_named_with(function, FL_WORDS("fail", "failed", "failure", "throw", "raise",
+                                               "check", "require", "ensure"));
 }
 
-static void add_own_levels(const keying *k) {
+static void add_own_calls(const keying *k) {
     size_t counted = 0;
     size_t wanted = OWN_FUNCTIONS;
-    for (fl_call level = {0}; counted < wanted && next_level(k, &level);) {
-        if (!fl_call_is_own(k->report, level)) {
+    for (fl_call call = {0}; counted < wanted && next_call(k, &call);) {
+        if (!fl_call_is_own(k->report, call)) {
             continue;
         }
-        fl_str part = part_for(k->report, level);
+        fl_str part = part_for(k->report, call);
         /* Whether a call from `main` leaves a frame depends on optimisation. */
-        if (k->key->level_count && fl_str_is(part, "main")) {
+        if (k->key->culprit.frame && fl_str_is(part, "main")) {
             break;
         }
-        wanted = fl_call_is_named(level) || level.frame->lacks_address ? wanted : OWN_ADDRESSES;
-        counted += add_level(k->key, level, part) &&
-                   !(k->cause->is_deliberate && may_be_failure_helper(part));
+        wanted = fl_call_is_named(call) || call.frame->lacks_address ? wanted : OWN_ADDRESSES;
+        if (!add_call(k->key, call, part)) {
+            continue;
+        }
+        fl_str function = fl_stable_function(k->report, fl_call_place(call).function);
+        bool may_be_helper = k->cause->is_deliberate && may_be_failure_helper(function);
+        counted += !may_be_helper;
+        if (!k->key->culprit.frame && !(may_be_helper && is_failure_helper(function))) {
+            k->key->culprit = call;
+        }
     }
 }
 
 typedef struct {
     fl_str part;
-    fl_call level;
+    fl_call call;
     size_t position;
 } turn;
 
@@ -115,25 +129,25 @@ static int compare_turns(const void *first, const void *second) {
 static void add_recursion(const keying *k) {
     turn turns[RECURSION_WINDOW];
     size_t count = 0;
-    for (fl_call level = {0}; count < RECURSION_WINDOW && next_level(k, &level);) {
-        fl_str part = fl_call_is_own(k->report, level) ? part_for(k->report, level) : FL_NO_STR;
+    for (fl_call call = {0}; count < RECURSION_WINDOW && next_call(k, &call);) {
+        fl_str part = fl_call_is_own(k->report, call) ? part_for(k->report, call) : FL_NO_STR;
         if (part.len) {
-            turns[count] = (turn){part, level, count};
+            turns[count] = (turn){part, call, count};
             count++;
         }
     }
     qsort(turns, count, sizeof *turns, compare_turns);
     for (size_t i = 0; i + MIN_TURNS <= count; i++) {
         if (fl_str_eq(turns[i].part, turns[i + MIN_TURNS - 1].part)) {
-            add_level(k->key, turns[i].level, turns[i].part);
+            add_call(k->key, turns[i].call, turns[i].part);
         }
     }
 }
 
-static void add_system_levels(const keying *k, fl_code_owner owner) {
-    for (fl_call level = {0}; k->key->level_count < SYSTEM_FUNCTIONS && next_level(k, &level);) {
-        if (fl_call_owner(k->report, level) == owner) {
-            add_level(k->key, level, part_for(k->report, level));
+static void add_system_calls(const keying *k, fl_code_owner owner) {
+    for (fl_call call = {0}; k->key->call_count < SYSTEM_FUNCTIONS && next_call(k, &call);) {
+        if (fl_call_owner(k->report, call) == owner) {
+            add_call(k->key, call, part_for(k->report, call));
         }
     }
 }
@@ -141,23 +155,23 @@ static void add_system_levels(const keying *k, fl_code_owner owner) {
 static fl_key_method add_stack(const keying *k) {
     if (k->cause->is_stack_overflow) {
         add_recursion(k);
-        if (k->key->level_count) {
+        if (k->key->call_count) {
             return FL_BY_RECURSION;
         }
     }
-    add_own_levels(k);
-    if (k->key->level_count) {
+    add_own_calls(k);
+    if (k->key->call_count) {
         return FL_BY_OWN_FRAMES;
     }
-    add_system_levels(k, FL_CODE_LIBRARY);
-    if (!k->key->level_count) {
-        add_system_levels(k, FL_CODE_PLUMBING);
+    add_system_calls(k, FL_CODE_LIBRARY);
+    if (!k->key->call_count) {
+        add_system_calls(k, FL_CODE_PLUMBING);
     }
-    return k->key->level_count ? FL_BY_SYSTEM_FRAMES : FL_BY_MESSAGE;
+    return k->key->call_count ? FL_BY_SYSTEM_FRAMES : FL_BY_MESSAGE;
 }
 
-static bool is_address(fl_call level) {
-    return !fl_call_is_named(level) && !level.frame->lacks_address;
+static bool is_address(fl_call call) {
+    return !fl_call_is_named(call) && !call.frame->lacks_address;
 }
 
 static void add_default_parts(fl_report *report, const fl_cause *cause, fl_key *key) {
@@ -173,18 +187,18 @@ static void add_default_parts(fl_report *report, const fl_cause *cause, fl_key *
     add_part(key, is_message ? fl_stable_message(report, cause->particular) : cause->particular);
     key->method = add_stack(&k);
     /* Every exception that the event loop throws again has the same stack. */
-    bool needs_words = key->method == FL_BY_SYSTEM_FRAMES && cause->is_deliberate &&
-                       cause->is_worded && !cause->particular.len;
+    bool needs_words =
+        key->method == FL_BY_SYSTEM_FRAMES && cause->reason.len && !cause->particular.len;
     if (needs_words || (key->method == FL_BY_MESSAGE && !is_message)) {
-        add_part(key, fl_stable_message(report, cause->message));
+        add_part(key, fl_stable_message(report, fl_str_or(cause->reason, cause->message)));
     }
-    key->culprit = key->levels[0];
-    for (size_t i = 0; i < key->level_count; i++) {
-        const fl_image *image = fl_frame_image(report, key->levels[i].frame);
+    key->culprit = key->culprit.frame ? key->culprit : key->calls[0];
+    for (size_t i = 0; i < key->call_count; i++) {
+        const fl_image *image = fl_frame_image(report, key->calls[i].frame);
         bool is_own = key->method != FL_BY_SYSTEM_FRAMES;
-        key->method = is_own && is_address(key->levels[i]) ? FL_BY_ADDRESSES : key->method;
+        key->method = is_own && is_address(key->calls[i]) ? FL_BY_ADDRESSES : key->method;
         key->is_provisional |=
-            image && image->status != FL_DEBUG_FOUND && (is_own || is_address(key->levels[i]));
+            image && image->status != FL_DEBUG_FOUND && (is_own || is_address(key->calls[i]));
     }
 }
 
@@ -224,9 +238,9 @@ static bool digest_key(const fl_report *report, fl_key *key, fl_error *error) {
         fl_hasher_add(&hasher, FL_STR("\0"));
     }
     /* An offset means something else in another build. */
-    for (size_t i = 0; i < key->level_count; i++) {
-        const fl_image *image = fl_frame_image(report, key->levels[i].frame);
-        if (image && is_address(key->levels[i])) {
+    for (size_t i = 0; i < key->call_count; i++) {
+        const fl_image *image = fl_frame_image(report, key->calls[i].frame);
+        if (image && is_address(key->calls[i])) {
             fl_hasher_add(&hasher, (fl_str){(const char *)image->id.bytes, sizeof image->id});
         }
     }

@@ -3,12 +3,12 @@
 
 #include "triage/event.h"
 #include "triage/grouping/cause.h"
-#include "triage/grouping/levels.h"
+#include "triage/grouping/calls.h"
 
 /* Kept with each event. A change to the rules that moves any event to another group raises it. */
 enum { FL_GROUPING_VERSION = 1 };
 
-enum { FL_MAX_KEY_LEVELS = 8, FL_MAX_KEY_PARTS = 32 };
+enum { FL_MAX_KEY_CALLS = 8, FL_MAX_KEY_PARTS = 32 };
 
 typedef enum {
     FL_BY_OWN_FRAMES,
@@ -23,8 +23,8 @@ typedef struct {
     fl_key_method method;
     fl_str parts[FL_MAX_KEY_PARTS]; /* all that the group is a digest of, but for images' ids */
     size_t part_count;
-    fl_call levels[FL_MAX_KEY_LEVELS]; /* that gave parts */
-    size_t level_count;
+    fl_call calls[FL_MAX_KEY_CALLS]; /* that gave parts */
+    size_t call_count;
     fl_call culprit;    /* its frame may be NULL */
     bool is_provisional; /* symbols could change it */
     fl_group group;

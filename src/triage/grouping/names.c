@@ -11,6 +11,62 @@ static fl_str skip_digits(fl_str text) {
     return text;
 }
 
+fl_str fl_without_return_type(fl_str function) {
+    size_t end = fl_str_find(function, ">(");
+    if (end == FL_NOT_FOUND || fl_str_find(function, "::") == FL_NOT_FOUND) {
+        return function;
+    }
+    size_t start = 0;
+    size_t depth = 0;
+    for (size_t at = 0; at < end; at++) {
+        char c = function.ptr[at];
+        if (!depth && fl_str_starts(fl_str_drop(function, at), "operator")) {
+            break;
+        }
+        depth += c == '<' || c == '(';
+        depth -= depth && (c == '>' || c == ')');
+        start = c == ' ' && !depth ? at + 1 : start;
+    }
+    return fl_str_drop(function, start);
+}
+
+static bool is_capital(fl_str text, size_t at) {
+    return at < text.len && isupper((unsigned char)text.ptr[at]);
+}
+
+/* Words are parted by underscores or by capitals: "PROCAbort" has two. */
+static fl_str next_name_word(fl_str *name) {
+    size_t size = 0;
+    while (size < name->len && isalpha((unsigned char)name->ptr[size])) {
+        size++;
+        bool starts_word = size + 1 < name->len && islower((unsigned char)name->ptr[size + 1]);
+        if (is_capital(*name, size) && (starts_word || !is_capital(*name, size - 1))) {
+            break;
+        }
+    }
+    fl_str word = fl_str_take(*name, size);
+    *name = fl_str_drop(*name, fl_max(size, 1));
+    return word;
+}
+
+bool fl_is_named_with(fl_str function, const char *const *words) {
+    size_t start = 0;
+    for (size_t at = 1; at < function.len; at++) {
+        char c = function.ptr[at - 1];
+        bool ends_scope = c == ' ' || c == '.' || (c == ':' && at > 1 && function.ptr[at - 2] == c);
+        start = ends_scope ? at : start;
+    }
+    for (fl_str name = fl_str_drop(function, start); name.len;) {
+        fl_str word = next_name_word(&name);
+        for (const char *const *wanted = words; *wanted; wanted++) {
+            if (fl_str_iis(word, *wanted)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static fl_str without_prefixes(fl_str name) {
     while (fl_str_eat(&name, "specialized ") || fl_str_eat(&name, "merged ") ||
            fl_str_eat(&name, "@objc ") || fl_str_eat(&name, "partial apply for ") ||
@@ -59,7 +115,8 @@ fl_str fl_stable_function(fl_report *report, fl_str function) {
     char text[MAX_NAME];
     size_t length = 0;
     size_t depth = 0;
-    fl_str rest = without_suffixes(without_prefixes(fl_str_take(function, MAX_SPELLED_NAME)));
+    fl_str rest = fl_without_return_type(fl_str_take(function, MAX_SPELLED_NAME));
+    rest = without_suffixes(without_prefixes(rest));
     char previous = 0;
     while (rest.len && length < sizeof text) {
         char c = rest.ptr[0];
@@ -75,9 +132,12 @@ fl_str fl_stable_function(fl_report *report, fl_str function) {
             depth++;
         } else if (depth) {
             depth -= c == ')' || (c == '>' && previous != '-');
+        } else if (c == '#') {
+            length -= fl_str_ends(kept, " ");
+            rest = skip_digits(rest);
         } else {
             text[length++] = c;
-            rest = c == '#' || (c == '_' && previous == '$') ? skip_digits(rest) : rest;
+            rest = c == '_' && previous == '$' ? skip_digits(rest) : rest;
         }
         previous = c;
     }

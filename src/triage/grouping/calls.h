@@ -1,4 +1,4 @@
-/* Whose code each level of a stack is. */
+/* Whose code each call on a stack is. */
 #pragma once
 
 #include "report/report.h"
@@ -15,12 +15,12 @@ typedef struct {
     uint32_t level;
 } fl_call;
 
-static inline fl_place fl_call_place(fl_call level) {
-    return level.frame->place_count ? level.frame->places[level.level] : (fl_place){0};
+static inline fl_place fl_call_place(fl_call call) {
+    return call.frame->place_count ? call.frame->places[call.level] : (fl_place){0};
 }
 
-static inline bool fl_call_is_named(fl_call level) {
-    return fl_is_real_name(fl_call_place(level).function);
+static inline bool fl_call_is_named(fl_call call) {
+    return fl_is_real_name(fl_call_place(call).function);
 }
 
 static inline uint32_t fl_level_count(const fl_frame *frame) {
@@ -33,11 +33,11 @@ fl_str fl_frame_image_name(const fl_report *report, const fl_frame *frame);
 /* False unless it is known where in its image the frame is. */
 bool fl_frame_offset(const fl_report *report, const fl_frame *frame, uint64_t *offset);
 
-bool fl_call_is_own(const fl_report *report, fl_call level);
-fl_code_owner fl_call_owner(const fl_report *report, fl_call level);
+bool fl_call_is_own(const fl_report *report, fl_call call);
+fl_code_owner fl_call_owner(const fl_report *report, fl_call call);
 
 /* The function or, with no name, the image and the offset in it. May be empty. */
-fl_str fl_call_label(fl_report *report, fl_call level);
+fl_str fl_call_label(fl_report *report, fl_call call);
 
 /* How many of the stack's frames stand above a `main` that only starts the system's event loop. */
 size_t fl_frames_above_entry(const fl_report *report, const fl_stack *stack);

@@ -1,16 +1,19 @@
-#include "triage/grouping/levels.h"
+#include "triage/grouping/calls.h"
 
 #include "base/path.h"
 #include "io/json_values.h"
 #include "symbolicate/culprit.h"
 #include "symbolicate/outlined.h"
+#include "triage/grouping/names.h"
 #include "triage/grouping/words.h"
 
 #include <inttypes.h>
 
 fl_str fl_frame_image_name(const fl_report *report, const fl_frame *frame) {
     const fl_image *image = fl_frame_image(report, frame);
-    fl_str name = image ? image->name : fl_path_basename(frame->image_name);
+    /* Some formats call an image by its bundle's identifier, but all agree on its file. */
+    fl_str name = fl_path_basename(image ? image->path : frame->image_name);
+    name = image && !fl_is_real_name(name) ? image->name : name;
     return fl_is_real_name(name) ? name : FL_NO_STR;
 }
 
@@ -30,12 +33,17 @@ static bool is_script(const fl_frame *frame) {
     return frame->lacks_address && fl_json_exists(frame->sent);
 }
 
-static bool is_own_script(fl_call level) {
-    fl_json said = fl_json_get(level.frame->sent, "in_app");
+static bool is_own_script(fl_call call) {
+    fl_json said = fl_json_get(call.frame->sent, "in_app");
     return fl_json_exists(said)
                ? fl_json_is_true(said)
-               : !fl_mentions_any(fl_call_place(level).path,
+               : !fl_mentions_any(fl_call_place(call).path,
                                   FL_WORDS("-packages/", "/lib/python", "node_modules/", "node:"));
+}
+
+static bool is_own_without_image(fl_call call) {
+    fl_json said = fl_json_get(call.frame->sent, "in_app");
+    return fl_json_exists(said) ? fl_json_is_true(said) : fl_call_place(call).line > 0;
 }
 
 /* What compilers generate, and what they and crash reporters put into an app's own image. */
@@ -56,6 +64,8 @@ static bool is_carried(fl_str function) {
                                            "reabstraction thunk",
                                            "protocol witness for ",
                                            "outlined ",
+                                           "<deduplicated_symbol>",
+                                           "_checkExpectedExecutor",
                                            "objc_msgSend",
                                            "DYLD-STUB$$",
                                            "symbol stub for",
@@ -65,23 +75,25 @@ static bool is_carried(fl_str function) {
                                            "faultline_",
                                            "sentry_",
                                            "sentrycrash",
+                                           "SentrySDK",
                                            "kscrash",
                                            "plcrash",
                                            "FIRCLS",
                                            NULL};
     fl_str class_name = fl_str_drop(function, fl_str_find_char(function, '['));
-    return fl_starts_with_any(function, prefixes) || fl_is_outlined(function) ||
-           fl_starts_with_any(class_name, FL_WORDS("[Sentry", "[KSCrash", "[PLCrash"));
+    return fl_starts_with_any(fl_without_return_type(function), prefixes) || fl_is_outlined(function) ||
+           fl_starts_with_any(class_name, FL_WORDS("[Sentry", "[KSCrash", "[PLCrash", "[FIRCLS"));
 }
 
-bool fl_call_is_own(const fl_report *report, fl_call level) {
-    if (is_script(level.frame)) {
-        return is_own_script(level);
+bool fl_call_is_own(const fl_report *report, fl_call call) {
+    if (is_script(call.frame)) {
+        return is_own_script(call);
     }
-    fl_place place = fl_call_place(level);
-    bool is_placed_by_name = !fl_frame_image_name(report, level.frame).len && place.line;
-    return (is_placed_by_name || fl_is_in_own_image(report, level.frame)) &&
-           !is_carried(place.function) && !fl_is_toolchain_path(place.path) &&
+    fl_place place = fl_call_place(call);
+    bool is_in_app = fl_frame_image_name(report, call.frame).len
+                         ? fl_is_in_own_image(report, call.frame)
+                         : is_own_without_image(call);
+    return is_in_app && !is_carried(place.function) && !fl_is_toolchain_path(place.path) &&
            !fl_is_any(place.function, FL_WORDS("_start", "start"));
 }
 
@@ -94,7 +106,7 @@ static bool is_runtime(fl_str image) {
                         "KSCrash", "libclang_rt"));
 }
 
-fl_code_owner fl_call_owner(const fl_report *report, fl_call level) {
+fl_code_owner fl_call_owner(const fl_report *report, fl_call call) {
     static const char *const throwers[] = {"__exceptionPreprocess",
                                            "+[NSException raise",
                                            "-[NSException raise",
@@ -105,24 +117,24 @@ fl_code_owner fl_call_owner(const fl_report *report, fl_call level) {
                                            "_CFThrowFormattedException",
                                            "__handleUncaughtException",
                                            NULL};
-    if (fl_call_is_own(report, level)) {
+    if (fl_call_is_own(report, call)) {
         return FL_CODE_OWN;
     }
-    fl_str function = fl_call_place(level).function;
-    return is_runtime(fl_frame_image_name(report, level.frame)) || is_carried(function) ||
+    fl_str function = fl_call_place(call).function;
+    return is_runtime(fl_frame_image_name(report, call.frame)) || is_carried(function) ||
                    fl_starts_with_any(function, throwers)
                ? FL_CODE_PLUMBING
                : FL_CODE_LIBRARY;
 }
 
-fl_str fl_call_label(fl_report *report, fl_call level) {
-    fl_place place = fl_call_place(level);
-    if (fl_call_is_named(level)) {
+fl_str fl_call_label(fl_report *report, fl_call call) {
+    fl_place place = fl_call_place(call);
+    if (fl_call_is_named(call)) {
         return place.function;
     }
-    fl_str image = fl_frame_image_name(report, level.frame);
+    fl_str image = fl_frame_image_name(report, call.frame);
     uint64_t offset = 0;
-    return image.len && fl_frame_offset(report, level.frame, &offset)
+    return image.len && fl_frame_offset(report, call.frame, &offset)
                ? fl_report_printf(report, "%.*s+0x%" PRIx64, FL_STR_ARG(image), offset)
                : fl_str_or(fl_path_basename(place.path), image);
 }
