@@ -21,9 +21,11 @@ test)
     optional+=(libc++-19-dev libc++abi-19-dev systemd)
     required+=(gdb valgrind gobjc libgnustep-base-dev)
     required+=(ruby)
+    optional+=(chromium)
     [[ $(uname -m) == aarch64 ]] || required+=(g++-aarch64-linux-gnu qemu-user)
     ;;
-lint) required=("${build[@]}" libcmocka-dev clang-format-19 clang-tidy-19 shellcheck) ;;
+lint) required=("${build[@]}" libcmocka-dev clang-format-19 clang-tidy-19 shellcheck
+    node-typescript) ;;
 *)
     echo "setup: unknown kind of work: $1" >&2
     exit 2
