@@ -4,6 +4,7 @@ import { ApiError, get } from "./lib/api.js";
 import { fill, h } from "./lib/dom.js";
 import { currentPlace, link, match, redirect, refresh, withQuery } from "./lib/router.js";
 import { routes } from "./routes.js";
+import { handleShortcut } from "./ui/keys.js";
 import { applyTheme, brand, sidebar } from "./ui/shell.js";
 import { button, empty, reasonOf, toasts } from "./ui/widgets.js";
 
@@ -43,6 +44,8 @@ function show(path, parts) {
   const kept = path === shownPath && focused ? document.getElementById(focused) : null;
   const target = kept ?? frame.querySelector("[autofocus]") ?? frame.querySelector("main");
   if (target instanceof HTMLElement) target.focus({ preventScroll: true });
+  if (kept instanceof HTMLInputElement && kept.type === "search")
+    kept.selectionStart = kept.value.length;
   shownPath = path;
 }
 
@@ -82,5 +85,6 @@ async function draw() {
 applyTheme();
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", applyTheme);
 document.body.append(frame, toasts);
+addEventListener("keydown", handleShortcut);
 addEventListener("hashchange", draw);
 draw();

@@ -1,5 +1,11 @@
 /** Every page of the dashboard. */
 
+import { eventPage } from "./pages/event.js";
+import { failedPage, feedPage } from "./pages/feed.js";
+import { issuePage } from "./pages/issue.js";
+import { issuesPage } from "./pages/issues.js";
+import { overviewPage } from "./pages/overview.js";
+
 /** @typedef {{id: number, slug: string, name?: string, dsn: string}} Project */
 
 /**
@@ -21,4 +27,15 @@
  */
 
 /** @type {Route[]} */
-export const routes = [];
+export const routes = [
+  { path: "/projects/:project", page: overviewPage, menu: { label: "Overview", icon: "overview" } },
+  { path: "/projects/:project/issues", page: issuesPage, menu: { label: "Issues", icon: "issues" } },
+  { path: "/projects/:project/issues/:issue", page: issuePage, under: "Issues" },
+  { path: "/projects/:project/events", page: feedPage, menu: { label: "Live feed", icon: "live" } },
+  { path: "/projects/:project/events/:event", page: eventPage, under: "Live feed" },
+  {
+    path: "/projects/:project/failed",
+    page: failedPage,
+    menu: { label: "Not processed", icon: "warning" },
+  },
+];

@@ -65,3 +65,12 @@ export function ago(date) {
 export function label(name) {
   return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 }
+
+/**
+ * The time of day, with the date unless it is today's.
+ * @param {Date} date
+ */
+export function moment(date) {
+  const isToday = date.toDateString() === new Date().toDateString();
+  return date.toLocaleString("en", { dateStyle: isToday ? undefined : "medium", timeStyle: "medium" });
+}

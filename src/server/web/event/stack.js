@@ -1,0 +1,101 @@
+/** A stack: the app's own frames stand out, and runs of the system's fold. */
+
+import { h } from "../lib/dom.js";
+import { counted } from "../lib/format.js";
+import { badge } from "../ui/widgets.js";
+
+/** @typedef {import("../lib/shapes.js").Frame} Frame */
+/** @typedef {import("../lib/shapes.js").Stack} Stack */
+
+const NAMED_IMAGES = 3;
+
+/** @param {Frame} frame */
+function source({ pre_context = [], context_line = "", post_context = [], line }) {
+  const lines = [...pre_context, context_line, ...post_context].map((text, i) => {
+    const distance = i - pre_context.length;
+    const lineNumber = h("span", {}, line ? line + distance : "");
+    return h("div", { class: distance === 0 && "current" }, lineNumber, text);
+  });
+  return h("pre", { class: "source", tabindex: 0 }, lines);
+}
+
+/** @param {Frame} frame */
+function frameName({ function: name, image, offset, address }) {
+  return name ?? (image && offset ? `${image} + ${offset}` : address ?? "Unknown");
+}
+
+/** @param {Frame} frame */
+function frameRow(frame) {
+  const { file, line } = frame;
+  const place = file && `${file}${line ? `:${frame.is_line_nearby ? "~" : ""}${line}` : ""}`;
+  const cells = [
+    h("span", { class: "index" }, frame.index),
+    h(
+      "span",
+      { class: "name", title: frame.address },
+      h("code", {}, frameName(frame)),
+      frame.is_inlined && badge("inlined", "info"),
+      frame.lacks_symbols && frame.in_app && badge("no symbols", "warn"),
+    ),
+    h("span", { class: "place", title: frame.path }, place),
+    h("span", { class: "image", title: frame.image }, frame.image),
+  ];
+  const style = `frame${frame.in_app ? " own" : ""}${frame.is_grouped ? " grouped" : ""}`;
+  if (frame.context_line === undefined) return h("div", { class: style }, cells);
+  const summary = h("summary", { class: style }, cells);
+  return h("details", { open: frame.is_culprit }, summary, source(frame));
+}
+
+/** @param {Frame[]} frames */
+function fold(frames) {
+  const images = [...new Set(frames.flatMap(({ image }) => image ?? []))];
+  const named = images.slice(0, NAMED_IMAGES).join(", ") + (images[NAMED_IMAGES] ? "…" : "");
+  const summary = h("summary", {}, counted(frames.length, "system frame"), h("span", {}, named));
+  return h("details", { class: "fold" }, summary, frames.map(frameRow));
+}
+
+/**
+ * Splits frames into runs that may fold, and single frames that do not. The innermost frame says
+ * how it ended, so it never does.
+ * @param {Frame[]} frames
+ */
+function runs(frames) {
+  const hasOwn = frames.some((frame) => frame.in_app);
+  const folds = (/** @type {number} */ i) =>
+    hasOwn && i > 0 && !frames[i].in_app && !frames[i].is_grouped;
+  /** @type {Frame[][]} */
+  const found = [];
+  frames.forEach((frame, i) => {
+    if (folds(i) && folds(i - 1) && !frame.omitted_before) found[found.length - 1].push(frame);
+    else found.push([frame]);
+  });
+  return found;
+}
+
+/** @param {Stack} stack */
+export function frameList({ frames }) {
+  const gap = (/** @type {string} */ text) => h("p", { class: "gap" }, text);
+  const rows = runs(frames).map((run) => [
+    run[0].omitted_before ? gap(`${counted(run[0].omitted_before, "frame")} left out`) : null,
+    run.length > 1 ? fold(run) : frameRow(run[0]),
+  ]);
+  return h("div", { class: "frames flush" }, frames.length ? rows : gap("No frames"));
+}
+
+/** @param {Stack} stack */
+export function stackTitle({ title, name, is_crashed }) {
+  const parts = [title, name && h("span", { class: "muted" }, name)];
+  return h("span", { class: "row" }, parts, is_crashed && badge("Crashed", "bad"));
+}
+
+/**
+ * A stack whose frames are drawn once it is opened, since a report can have hundreds of threads.
+ * @param {Stack} stack
+ */
+export function foldedStack(stack) {
+  const telling = stack.frames.find((frame) => frame.in_app) ?? stack.frames[0];
+  const summary = h("summary", {}, stackTitle(stack), telling && h("code", {}, frameName(telling)));
+  const details = h("details", { class: "thread" }, summary);
+  details.addEventListener("toggle", () => details.append(frameList(stack)), { once: true });
+  return details;
+}
