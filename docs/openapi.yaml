@@ -240,6 +240,241 @@ paths:
         "204": {description: It no longer works}
         default: {$ref: "#/components/responses/Error"}
 
+  /api/v1/projects/{project}/overview:
+    get:
+      operationId: getOverview
+      summary: Count events over time, and crash-free sessions and users by release
+      tags: [Views]
+      security: [adminToken: []]
+      parameters:
+        - $ref: "#/components/parameters/dsnProject"
+        - $ref: "#/components/parameters/period"
+        - $ref: "#/components/parameters/search"
+        - $ref: "#/components/parameters/release"
+        - $ref: "#/components/parameters/environment"
+        - $ref: "#/components/parameters/os"
+        - $ref: "#/components/parameters/device"
+        - $ref: "#/components/parameters/kind"
+        - $ref: "#/components/parameters/tag"
+      responses:
+        "200":
+          description: The counts
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Overview"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/projects/{project}/issues:
+    get:
+      operationId: listIssues
+      summary: List the issues that have events under the filters
+      tags: [Views]
+      security: [adminToken: []]
+      parameters:
+        - $ref: "#/components/parameters/dsnProject"
+        - $ref: "#/components/parameters/period"
+        - $ref: "#/components/parameters/search"
+        - $ref: "#/components/parameters/release"
+        - $ref: "#/components/parameters/environment"
+        - $ref: "#/components/parameters/os"
+        - $ref: "#/components/parameters/device"
+        - $ref: "#/components/parameters/kind"
+        - $ref: "#/components/parameters/tag"
+        - name: status
+          in: query
+          schema: {enum: [unresolved, regressed, resolved, ignored, all], default: unresolved}
+        - name: sort
+          in: query
+          schema: {enum: [count, last_seen, first_seen], default: count}
+        - name: limit
+          in: query
+          schema: {type: integer, minimum: 1, maximum: 200, default: 50}
+        - name: offset
+          in: query
+          description: The `next` of the page before.
+          schema: {type: integer, minimum: 0}
+      responses:
+        "200":
+          description: One page, the greatest or latest first
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/IssueList"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/projects/{project}/issues/{issue}:
+    get:
+      operationId: getIssue
+      summary: Describe an issue, counting its events under the filters
+      tags: [Views]
+      security: [adminToken: []]
+      parameters:
+        - $ref: "#/components/parameters/dsnProject"
+        - {name: issue, in: path, required: true, schema: {type: integer}}
+        - $ref: "#/components/parameters/period"
+        - $ref: "#/components/parameters/search"
+        - $ref: "#/components/parameters/release"
+        - $ref: "#/components/parameters/environment"
+        - $ref: "#/components/parameters/os"
+        - $ref: "#/components/parameters/device"
+        - $ref: "#/components/parameters/kind"
+        - $ref: "#/components/parameters/tag"
+      responses:
+        "200":
+          description: The issue
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/IssuePage"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/projects/{project}/events:
+    get:
+      operationId: listEvents
+      summary: List the events that are kept
+      tags: [Views]
+      security: [adminToken: []]
+      parameters:
+        - $ref: "#/components/parameters/dsnProject"
+        - $ref: "#/components/parameters/period"
+        - $ref: "#/components/parameters/search"
+        - $ref: "#/components/parameters/release"
+        - $ref: "#/components/parameters/environment"
+        - $ref: "#/components/parameters/os"
+        - $ref: "#/components/parameters/device"
+        - $ref: "#/components/parameters/kind"
+        - $ref: "#/components/parameters/tag"
+        - name: issue
+          in: query
+          schema: {type: integer}
+        - name: failed
+          in: query
+          description: Those that could not be processed, in place of the others.
+          schema: {type: boolean, default: false}
+        - name: limit
+          in: query
+          schema: {type: integer, minimum: 1, maximum: 1000, default: 50}
+        - name: after
+          in: query
+          description: The `next` of the page before.
+          schema: {type: string}
+      responses:
+        "200":
+          description: One page, the last received first
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/EventList"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/projects/{project}/events/{event}:
+    get:
+      operationId: getEvent
+      summary: Describe an event. The filters apply to `older`
+      tags: [Views]
+      security: [adminToken: []]
+      parameters:
+        - $ref: "#/components/parameters/dsnProject"
+        - $ref: "#/components/parameters/event"
+        - $ref: "#/components/parameters/period"
+        - $ref: "#/components/parameters/search"
+        - $ref: "#/components/parameters/release"
+        - $ref: "#/components/parameters/environment"
+        - $ref: "#/components/parameters/os"
+        - $ref: "#/components/parameters/device"
+        - $ref: "#/components/parameters/kind"
+        - $ref: "#/components/parameters/tag"
+      responses:
+        "200":
+          description: The event
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/EventPage"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/projects/{project}/events/{event}/apple:
+    get:
+      operationId: downloadAppleReport
+      summary: Download an event as an Apple crash report
+      tags: [Views]
+      security: [adminToken: []]
+      parameters:
+        - $ref: "#/components/parameters/dsnProject"
+        - $ref: "#/components/parameters/event"
+      responses:
+        "200":
+          description: The report, with the names that the server knows
+          content:
+            text/plain: {}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/projects/{project}/events/{event}/original:
+    get:
+      operationId: downloadOriginal
+      summary: Download an event as it was sent
+      tags: [Views]
+      security: [adminToken: []]
+      parameters:
+        - $ref: "#/components/parameters/dsnProject"
+        - $ref: "#/components/parameters/event"
+      responses:
+        "200":
+          description: The report, or the envelope if that could not be read
+          content:
+            application/octet-stream: {}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/projects/{project}/events/{event}/attachments/{position}:
+    get:
+      operationId: downloadAttachment
+      summary: Download an attachment
+      tags: [Views]
+      security: [adminToken: []]
+      parameters:
+        - $ref: "#/components/parameters/dsnProject"
+        - $ref: "#/components/parameters/event"
+        - {name: position, in: path, required: true, schema: {type: integer}}
+      responses:
+        "200":
+          description: The file
+          content:
+            application/octet-stream: {}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/projects/{project}/facets:
+    get:
+      operationId: listFacets
+      summary: List the values that the filters can take
+      tags: [Views]
+      security: [adminToken: []]
+      parameters:
+        - $ref: "#/components/parameters/dsnProject"
+        - $ref: "#/components/parameters/period"
+        - $ref: "#/components/parameters/search"
+        - $ref: "#/components/parameters/release"
+        - $ref: "#/components/parameters/environment"
+        - $ref: "#/components/parameters/os"
+        - $ref: "#/components/parameters/device"
+        - $ref: "#/components/parameters/kind"
+        - $ref: "#/components/parameters/tag"
+        - name: limit
+          in: query
+          description: For each filter and each tag.
+          schema: {type: integer, minimum: 1, maximum: 1000, default: 50}
+      responses:
+        "200":
+          description: The commonest first
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Facets"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/projects/{project}/missing-symbols:
+    get:
+      operationId: listMissingSymbols
+      summary: List the images whose symbols kept events lack
+      tags: [Views]
+      security: [adminToken: []]
+      parameters:
+        - $ref: "#/components/parameters/dsnProject"
+      responses:
+        "200":
+          description: The most events first
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/MissingSymbols"}}
+        default: {$ref: "#/components/responses/Error"}
+
   /api/0:
     get:
       operationId: checkToken
@@ -477,6 +712,27 @@ components:
       in: query
       description: The part of the cache for files from sources that are not public.
       schema: {type: string, default: global}
+    event: {name: event, in: path, required: true, schema: {type: string}}
+    period:
+      name: period
+      in: query
+      description: An hour or more, such as 24h or 30d, up to now.
+      schema: {type: string, default: all}
+    search:
+      name: q
+      in: query
+      description: Part of a title or of a function's name, or a user's whole id.
+      schema: {type: string, maxLength: 1024}
+    release: {name: release, in: query, schema: {type: string, maxLength: 1024}}
+    environment: {name: environment, in: query, schema: {type: string, maxLength: 1024}}
+    os: {name: os, in: query, schema: {type: string, maxLength: 1024}}
+    device: {name: device, in: query, schema: {type: string, maxLength: 1024}}
+    kind: {name: kind, in: query, schema: {type: string, maxLength: 1024}}
+    tag:
+      name: tag
+      in: query
+      description: KEY:VALUE. An event must have them all.
+      schema: {type: array, maxItems: 16, items: {type: string}}
 
   responses:
     Queued:
@@ -524,6 +780,221 @@ components:
     File: {type: string, contentMediaType: application/octet-stream}
     Strings: {type: array, items: {type: string}}
     Uuid: {type: string, format: uuid}
+    Moment: {type: [string, "null"], format: date-time}
+    Timeline:
+      type: object
+      required: [since, step_seconds, counts]
+      properties:
+        since: {$ref: "#/components/schemas/Moment"}
+        step_seconds: {type: integer}
+        counts: {type: array, items: {type: integer}}
+    FacetValue:
+      type: object
+      required: [value, count]
+      properties:
+        value: {type: string}
+        count: {type: integer}
+    Facets:
+      type: object
+      required: [release, environment, os, device, kind, tags]
+      properties:
+        release: {type: array, items: {$ref: "#/components/schemas/FacetValue"}}
+        environment: {type: array, items: {$ref: "#/components/schemas/FacetValue"}}
+        os: {type: array, items: {$ref: "#/components/schemas/FacetValue"}}
+        device: {type: array, items: {$ref: "#/components/schemas/FacetValue"}}
+        kind: {type: array, items: {$ref: "#/components/schemas/FacetValue"}}
+        tags:
+          type: array
+          items:
+            type: object
+            required: [key, values]
+            properties:
+              key: {type: string}
+              values: {type: array, items: {$ref: "#/components/schemas/FacetValue"}}
+    Health:
+      type: object
+      required:
+        [sessions, crashed_sessions, crash_free_sessions, users, crashed_users, crash_free_users]
+      properties:
+        sessions: {type: integer}
+        crashed_sessions: {type: integer}
+        crash_free_sessions: {type: [number, "null"], minimum: 0, maximum: 1}
+        users: {type: integer}
+        crashed_users: {type: integer}
+        crash_free_users: {type: [number, "null"], minimum: 0, maximum: 1}
+    StatusCounts:
+      type: object
+      required: [unresolved, regressed, resolved, ignored]
+      properties:
+        unresolved: {type: integer}
+        regressed: {type: integer}
+        resolved: {type: integer}
+        ignored: {type: integer}
+    Overview:
+      type: object
+      required: [has_events, events, users, issues, timeline, health, releases]
+      properties:
+        has_events: {type: boolean}
+        events: {type: integer}
+        users: {type: integer}
+        issues: {$ref: "#/components/schemas/StatusCounts"}
+        timeline: {$ref: "#/components/schemas/Timeline"}
+        health: {$ref: "#/components/schemas/Health"}
+        releases:
+          type: array
+          items:
+            $ref: "#/components/schemas/Health"
+            type: object
+            required: [release, events]
+            properties:
+              release: {type: string}
+              events: {type: integer}
+    IssueSummary:
+      type: object
+      required:
+        [id, title, culprit, kind, status, is_regression, regressed_in, last_release, count,
+         users, first_seen, last_seen, trend]
+      properties:
+        id: {type: integer}
+        title: {type: string}
+        culprit: {type: string}
+        kind: {type: string}
+        status: {enum: [unresolved, resolved, ignored]}
+        is_regression: {type: boolean}
+        regressed_in: {type: string}
+        last_release: {type: string}
+        count: {type: integer}
+        users: {type: integer}
+        first_seen: {$ref: "#/components/schemas/Moment"}
+        last_seen: {$ref: "#/components/schemas/Moment"}
+        trend: {$ref: "#/components/schemas/Timeline"}
+    IssueList:
+      type: object
+      required: [issues, total, next, statuses]
+      properties:
+        issues: {type: array, items: {$ref: "#/components/schemas/IssueSummary"}}
+        total: {type: integer}
+        next: {type: [integer, "null"]}
+        statuses: {$ref: "#/components/schemas/StatusCounts"}
+    IssuePage:
+      $ref: "#/components/schemas/IssueSummary"
+      type: object
+      required: [created, status_changed, successor, latest_event, breakdowns, groups]
+      properties:
+        created: {$ref: "#/components/schemas/Moment"}
+        status_changed: {$ref: "#/components/schemas/Moment"}
+        successor: {type: [integer, "null"]}
+        latest_event: {type: [string, "null"]}
+        breakdowns: {$ref: "#/components/schemas/Facets"}
+        groups:
+          type: array
+          items:
+            type: object
+            required: [group, title, culprit, count]
+            properties:
+              group: {type: string}
+              title: {type: string}
+              culprit: {type: string}
+              count: {type: integer}
+    EventSummary:
+      type: object
+      required:
+        [id, issue, group, failure, title, culprit, kind, release, environment, os, device, user,
+         count, occurred, received]
+      properties:
+        id: {type: string}
+        issue: {type: [integer, "null"]}
+        group: {type: [string, "null"]}
+        failure: {type: [string, "null"]}
+        title: {type: string}
+        culprit: {type: string}
+        kind: {type: string}
+        release: {type: string}
+        environment: {type: string}
+        os: {type: string}
+        device: {type: string}
+        user: {type: string}
+        count: {type: integer}
+        occurred: {$ref: "#/components/schemas/Moment"}
+        received: {$ref: "#/components/schemas/Moment"}
+    EventList:
+      type: object
+      required: [events, next]
+      properties:
+        events: {type: array, items: {$ref: "#/components/schemas/EventSummary"}}
+        next: {type: [string, "null"]}
+    EventPage:
+      $ref: "#/components/schemas/EventSummary"
+      type: object
+      required: [os_build, older, detail, tags, missing_symbols, attachments]
+      properties:
+        os_build: {type: string}
+        older: {type: [string, "null"]}
+        detail: {type: [object, "null"], description: docs/grouping.md has its members.}
+        tags:
+          type: array
+          items:
+            type: object
+            required: [key, value]
+            properties:
+              key: {type: string}
+              value: {type: string}
+        missing_symbols:
+          type: array
+          items:
+            $ref: "#/components/schemas/LackingImage"
+            type: object
+            required: [is_system]
+            properties:
+              is_system: {type: boolean}
+        attachments:
+          type: array
+          items:
+            type: object
+            required: [position, name, content_type, size]
+            properties:
+              position: {type: integer}
+              name: {type: string}
+              content_type: {type: string}
+              size: {type: integer}
+    LackingImage:
+      type: object
+      required: [uuid, name, arch]
+      properties:
+        uuid: {$ref: "#/components/schemas/Uuid"}
+        name: {type: string}
+        arch: {type: string}
+    MissingSymbols:
+      type: object
+      required: [app, system]
+      properties:
+        app:
+          type: array
+          items:
+            $ref: "#/components/schemas/LackingImage"
+            type: object
+            required: [release, events, last_seen]
+            properties:
+              release: {type: string}
+              events: {type: integer}
+              last_seen: {$ref: "#/components/schemas/Moment"}
+        system:
+          type: array
+          items:
+            type: object
+            required: [os_build, events, last_seen, images]
+            properties:
+              os_build: {type: string}
+              events: {type: integer}
+              last_seen: {$ref: "#/components/schemas/Moment"}
+              images:
+                type: array
+                items:
+                  $ref: "#/components/schemas/LackingImage"
+                  type: object
+                  required: [events]
+                  properties:
+                    events: {type: integer}
     Address:
       description: A number, or text in decimal or with 0x. Answers use 0x.
       type: [string, integer]

@@ -1,5 +1,6 @@
 #include "server/parts.h"
 
+#include "server/dashboard/part.h"
 #include "server/inbox/part.h"
 #include "server/ingest/part.h"
 #include "server/operations.h"
@@ -16,6 +17,8 @@ const fl_server_part *const fl_server_parts[] = {
     &fl_symbolicator_part,
     &fl_inbox_part,
     /* These use the inbox. */
-    &fl_ingest_part, &fl_pages_part,
+    &fl_ingest_part,
+    &fl_dashboard_part,
+    &fl_pages_part,
     NULL,
 };

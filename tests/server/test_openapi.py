@@ -105,6 +105,10 @@ def test_real_requests_and_answers_have_the_described_shapes(serve):
         call("OPTIONS", path, status=204)
         call("POST", path, "1", status=401)
 
+    for (method, path), operation in OPERATIONS.items():
+        if operation["tags"] == ["Views"]:
+            call(method, path, status=404)
+
     token = call("POST", "/api/v1/tokens", json_body={"name": "ci"}, status=201).json
     call("GET", "/api/v1/tokens")
     call("DELETE", "/api/v1/tokens/{id}", token["id"], status=204)

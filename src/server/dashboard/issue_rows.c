@@ -1,0 +1,103 @@
+#include "server/dashboard/issue_rows.h"
+
+#include "server/dashboard/json_parts.h"
+#include "server/dashboard/lookup.h"
+
+/* The view's filter, within the groups of these rows, in their order. */
+static bool filter_of_rows(fl_view *view, const fl_issue_row *rows, size_t count,
+                           fl_event_filter *filter) {
+    *filter = view->filter;
+    for (size_t i = 0; i < count; i++) {
+        filter->group_count += rows[i].issue->group_count;
+    }
+    fl_group *next = fl_view_alloc(view, filter->group_count, sizeof *next);
+    filter->groups = next;
+    for (size_t i = 0; filter->groups && i < count; i++) {
+        for (size_t j = 0; j < rows[i].issue->group_count; j++) {
+            *next++ = rows[i].issue->groups[j];
+        }
+    }
+    return filter->groups;
+}
+
+static uint64_t first_occurrence(const fl_issue_row *rows, size_t count) {
+    uint64_t first_ms = 0;
+    for (size_t i = 0; i < count; i++) {
+        first_ms = first_ms ? fl_min(first_ms, rows[i].tally.first_ms) : rows[i].tally.first_ms;
+    }
+    return first_ms;
+}
+
+static bool give_counts(fl_view *view, fl_timeline *timeline, fl_timeline steps) {
+    *timeline = steps;
+    timeline->counts = fl_view_alloc(view, steps.step_count, sizeof *timeline->counts);
+    return timeline->counts;
+}
+
+static void add_timeline(fl_timeline *sum, const fl_timeline *part) {
+    for (size_t i = 0; i < sum->step_count; i++) {
+        sum->counts[i] += part->counts[i];
+    }
+}
+
+static bool add_trends(fl_view *view, const fl_event_filter *filter, fl_issue_row *rows,
+                       size_t count) {
+    fl_timeline steps = fl_view_chart_steps(view, first_occurrence(rows, count));
+    fl_timeline *of_groups = fl_view_alloc(view, filter->group_count, sizeof *of_groups);
+    bool ok = of_groups;
+    for (size_t i = 0; ok && i < filter->group_count; i++) {
+        ok = give_counts(view, &of_groups[i], steps);
+    }
+    ok = ok && (!filter->group_count ||
+                view->events->group_timelines(view->events, filter, of_groups, view->error));
+    for (size_t i = 0; ok && i < count; i++) {
+        ok = give_counts(view, &rows[i].trend, steps);
+        for (size_t j = 0; ok && j < rows[i].issue->group_count; j++) {
+            add_timeline(&rows[i].trend, of_groups++);
+        }
+    }
+    return ok;
+}
+
+static bool add_users(fl_view *view, const fl_event_filter *filter, fl_issue_row *rows,
+                      size_t count) {
+    fl_event_store *events = view->events;
+    uint64_t *of_groups = fl_view_alloc(view, filter->group_count, sizeof *of_groups);
+    bool ok = of_groups &&
+              (!filter->group_count || events->users(events, filter, of_groups, NULL, view->error));
+    for (size_t i = 0; ok && i < count; i++) {
+        const fl_issue *issue = rows[i].issue;
+        if (issue->group_count > 1) {
+            /* Someone may be in several of its groups. */
+            fl_event_filter merged = fl_filter_within(view->filter, issue);
+            ok = events->users(events, &merged, NULL, &rows[i].users, view->error);
+        } else if (issue->group_count) {
+            rows[i].users = *of_groups;
+        }
+        of_groups += issue->group_count;
+    }
+    return ok;
+}
+
+bool fl_view_complete_rows(fl_view *view, fl_issue_row *rows, size_t count) {
+    fl_event_filter filter;
+    return filter_of_rows(view, rows, count, &filter) && add_trends(view, &filter, rows, count) &&
+           add_users(view, &filter, rows, count);
+}
+
+void fl_json_put_issue_row(fl_buffer *out, const fl_issue_row *row) {
+    const fl_issue *issue = row->issue;
+    fl_json_put_number(out, "id", issue->id);
+    fl_json_put_string(out, "title", issue->title);
+    fl_json_put_string(out, "culprit", issue->culprit);
+    fl_json_put_string(out, "kind", issue->kind);
+    fl_json_put_word(out, "status", fl_standing_names[issue->status]);
+    fl_json_put_bool(out, "is_regression", issue->is_regression);
+    fl_json_put_string(out, "regressed_in", issue->regressed_in);
+    fl_json_put_string(out, "last_release", issue->last_release);
+    fl_json_put_number(out, "count", row->tally.count);
+    fl_json_put_number(out, "users", row->users);
+    fl_json_put_time(out, "first_seen", row->tally.first_ms);
+    fl_json_put_time(out, "last_seen", row->tally.last_ms);
+    fl_json_put_timeline(out, "trend", &row->trend);
+}
