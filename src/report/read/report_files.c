@@ -119,7 +119,9 @@ static bool unpack_some(walk *w, fl_archive_reader *zip, fl_buffer *contents, si
     contents->len += zip->failed ? 0 : size;
     w->files->unpacked_size += size;
     if (w->files->unpacked_size > w->max_unpacked_size) {
-        zip->failed = !fl_fail(error, "the zips hold more reports than the limit of %" PRIu64 " bytes", w->max_unpacked_size);
+        zip->failed =
+            !fl_fail(error, "the zips hold more reports than the limit of %" PRIu64 " bytes",
+                     w->max_unpacked_size);
     }
     return !zip->failed && size == wanted && contents->len <= FL_MAX_REPORT_SIZE;
 }

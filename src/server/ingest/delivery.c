@@ -54,17 +54,20 @@ static void take_receipt(void *context, const fl_error *error) {
 }
 
 void fl_delivery_send(fl_delivery *delivery, fl_queue *queue, fl_http_request *request) {
+    size_t count = delivery->parcels.count;
+    if (!count && !delivery->answer.failed) {
+        fl_http_answer_json(request, 200, &delivery->answer);
+        return;
+    }
     transit *t = delivery->answer.failed ? NULL : malloc(sizeof *t);
     if (!t) {
         fl_delivery_free(delivery);
         fl_http_fail(request, 503, "out of memory");
         return;
     }
-    /* The extra receipt is this function's, so that the transit outlives the loop. */
-    *t = (transit){*delivery, request, .awaited = delivery->parcels.count + 1};
-    for (size_t i = 0; i < delivery->parcels.count; i++) {
+    *t = (transit){*delivery, request, .awaited = count};
+    for (size_t i = 0; i < count; i++) {
         queue->put(queue, &delivery->parcels.items[i].message, take_receipt, t);
     }
     *delivery = (fl_delivery){0};
-    take_receipt(t, NULL);
 }

@@ -48,8 +48,8 @@ static bool hand_over(const splitter *s, fl_report_piece piece) {
     if (!fl_uuid_is_set(piece.id) && !fl_id_of_contents(identity, &piece.id, s->error)) {
         return false;
     }
-    bool is_whole_file = piece.contents.len == s->input.text.len &&
-                         piece.contents.ptr == s->input.text.ptr;
+    bool is_whole_file =
+        piece.contents.len == s->input.text.len && piece.contents.ptr == s->input.text.ptr;
     piece.contents = is_whole_file ? s->contents : piece.contents;
     return s->visit(s->context, &piece, s->error);
 }
