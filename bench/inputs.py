@@ -50,11 +50,12 @@ def _generator_digest() -> str:
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
 
 
-def ios_app() -> Input:
-    folder = cached(f"app-{_generator_digest()}", build_app)
+def ios_app(method_count: int = METHOD_COUNT) -> Input:
+    name = f"app-{method_count}-{_generator_digest()}"
+    folder = cached(name, lambda output: build_app(output, method_count))
     return Input(
         name="app",
-        description=f"a generated iOS app of {METHOD_COUNT:,} Objective-C methods",
+        description=f"a generated iOS app of {method_count:,} Objective-C methods",
         debug_file=folder / f"{APP_NAME}.dSYM/Contents/Resources/DWARF/{APP_NAME}",
         object_format="macho",
         link_address=0x1_0000_0000,

@@ -1,19 +1,27 @@
 -- For wrk: posts the files named by its arguments in turn, and prints the totals as JSON.
--- The first argument is their content type.
+-- The first argument is their content type. ID_MARK in a file becomes a new id in each request.
 
+local ID_MARK = string.rep("#", 32)
 local requests, count = {}, 0
 
 function init(arguments)
   for i = 2, #arguments do
     local file = assert(io.open(arguments[i], "rb"))
-    requests[i - 1] = wrk.format("POST", nil, {["Content-Type"] = arguments[1]}, file:read("*a"))
+    local text = wrk.format("POST", nil, {["Content-Type"] = arguments[1]}, file:read("*a"))
+    local first, last = text:find(ID_MARK, 1, true)
+    requests[i - 1] = first and {text:sub(1, first - 1), text:sub(last + 1)} or {text}
     file:close()
   end
 end
 
 function request()
   count = count + 1
-  return requests[count % #requests + 1]
+  local before, after = unpack(requests[count % #requests + 1])
+  if not after then
+    return before
+  end
+  -- Random, as real ids are, since an index takes those in order more cheaply.
+  return before .. string.format("%08x%024x", math.random(0x7fffffff), count) .. after
 end
 
 function done(summary, latency)

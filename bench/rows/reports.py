@@ -55,13 +55,15 @@ def draw_samples(contest: Contest) -> list[Sample]:
     return [_sample(usable[start : start + APP_FRAMES]) for start in range(0, needed, APP_FRAMES)]
 
 
-def write_reports(contest: Contest, write: Writer, samples: list[Sample]) -> list[Path]:
+def write_reports(
+    contest: Contest, write: Writer, samples: list[Sample], size: int = REPORT_BYTES
+) -> list[Path]:
     """As in real reports, the list of images makes up the size."""
 
     def report(sample: Sample, image_count: int) -> bytes:
         return write(invent_crash(contest.source, sample.sites, image_count)).encode()
 
-    enough = bisect_left(IMAGE_COUNTS, REPORT_BYTES, key=lambda n: len(report(samples[0], n)))
+    enough = bisect_left(IMAGE_COUNTS, size, key=lambda n: len(report(samples[0], n)))
     return [contest.faultline.scratch_file(report(s, IMAGE_COUNTS[enough])) for s in samples]
 
 

@@ -1,27 +1,16 @@
 """The server under wrk, on loopback."""
 
-import json
-import os
-import socket
-import subprocess
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
-from urllib.request import Request, urlopen
 
 from agreement import Check
 from contest import Contest
-from processes import Command
 from reports import apple_text, symbolicator
 from results import Result, duration, megabytes
 from rows.reports import Sample, check_outputs, draw_samples, write_reports
-from workspace import BENCH, FAULTLINE
+from serving import Load, Server, serve
 
-TOKEN = "token-of-the-benchmark"
-SECONDS = 3
 CONNECTIONS = 8
 SHARE_OF_DISCARD_RATE = 0.2
 P99_OVER_MEDIAN = 5
@@ -41,63 +30,8 @@ class Work:
     bodies: list[Path]
 
 
-@dataclass(frozen=True)
-class Load:
-    requests: int
-    seconds: float
-    median: float
-    p99: float
-    refused: int
-    broken: int
-
-    @property
-    def rate(self) -> float:
-        return self.requests / self.seconds
-
-
-@dataclass(frozen=True)
-class Server:
-    url: str
-    pid: int
-
-    def post(self, path: str, content_type: str, body: Path) -> bytes:
-        headers = {"Content-Type": content_type, "Authorization": f"Bearer {TOKEN}"}
-        with urlopen(Request(self.url + path, body.read_bytes(), headers)) as answer:
-            return bytes(answer.read())
-
-    def load(self, work: Work, path: str) -> Load:
-        options = ["-t1", f"-c{CONNECTIONS}", f"-d{SECONDS}", "-s", str(BENCH / "drivers/post.lua")]
-        wrk = Command(["wrk", *options, self.url + path, "--", work.content_type, *work.bodies])
-        return Load(**json.loads(wrk.output().splitlines()[-1]))
-
-    def resident_bytes(self) -> int:
-        return 1024 * int(Command(["ps", "-o", "rss=", "-p", str(self.pid)]).output())
-
-
-def _free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
-
-
-def _is_listening(port: int) -> bool:
-    with socket.socket() as client:
-        return client.connect_ex(("127.0.0.1", port)) == 0
-
-
-@contextmanager
-def _serve(data: Path) -> Iterator[Server]:
-    port = _free_port()
-    command = [str(FAULTLINE), "serve", "--listen", f"127.0.0.1:{port}", "--data", str(data)]
-    env = {name: value for name, value in os.environ.items() if not name.startswith("FAULTLINE_")}
-    # A line in the log for each discarded body would make discarding look slow.
-    env |= {"FAULTLINE_TOKEN": TOKEN, "FAULTLINE_LOG_LEVEL": "warn"}
-    with subprocess.Popen(command, env=env) as process:
-        try:
-            while process.poll() is None and not _is_listening(port):
-                time.sleep(0.01)
-            yield Server(f"http://127.0.0.1:{port}", process.pid)
-        finally:
-            process.terminate()
+def _load(server: Server, work: Work, path: str) -> Load:
+    return server.load(path, work.content_type, work.bodies, CONNECTIONS)
 
 
 def _as_form(report: str) -> str:
@@ -125,7 +59,7 @@ def _check(server: Server, work: Work, samples: list[Sample], loads: list[Load])
 
 def _speed(server: Server, work: Work, samples: list[Sample], runs: int) -> list[Result]:
     pairs = [
-        (server.load(work, work.path), server.load(work, DISCARDING_PATH)) for _ in range(runs)
+        (_load(server, work, work.path), _load(server, work, DISCARDING_PATH)) for _ in range(runs)
     ]
     loads, discards = map(list, zip(*pairs, strict=True))
     check = _check(server, work, samples, loads)
@@ -158,7 +92,7 @@ def _soak(server: Server, work: Work, samples: list[Sample]) -> Result:
     before = server.resident_bytes()
     loads: list[Load] = []
     while sum(load.requests for load in loads) < SOAK_REQUESTS:
-        loads.append(server.load(work, work.path))
+        loads.append(_load(server, work, work.path))
     after = server.resident_bytes()
     return Result(
         work=f"Resident memory after {SOAK_REQUESTS:,} more requests",
@@ -176,7 +110,7 @@ def under_load(contest: Contest) -> list[Result]:
         return []
     samples = draw_samples(contest)
     works = _works(contest, samples)
-    with _serve(contest.scratch / "server") as server:
+    with serve(contest.scratch / "server") as server:
         server.post("/api/v1/symbols", "application/octet-stream", contest.source.debug_file)
         idle = server.resident_bytes()
         results = [row for work in works for row in _speed(server, work, samples, contest.runs)]
