@@ -473,6 +473,180 @@ paths:
           description: The most events first
           content:
             application/json: {schema: {$ref: "#/components/schemas/MissingSymbols"}}
+  /api/v1/session:
+    get:
+      operationId: getSession
+      summary: Tell who is signed in
+      tags: [Accounts]
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Session"}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: signIn
+      summary: Sign in, which sets the cookie
+      tags: [Accounts]
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [name, password]
+              properties:
+                name: {type: string}
+                password: {type: string}
+      responses:
+        "200": {$ref: "#/components/responses/Session"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: signOut
+      summary: Sign out
+      tags: [Accounts]
+      security: []
+      responses:
+        "204": {description: The cookie no longer works}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/setup:
+    post:
+      operationId: setUp
+      summary: Make the first account, an admin's, and sign in
+      tags: [Accounts]
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [code, name, password]
+              properties:
+                code: {type: string, description: "The admin token, or the code in the logged link."}
+                name: {type: string}
+                password: {$ref: "#/components/schemas/Password"}
+      responses:
+        "200": {$ref: "#/components/responses/Session"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/welcome:
+    post:
+      operationId: acceptWelcome
+      summary: Choose a password with a link's code, and sign in
+      tags: [Accounts]
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [code, password]
+              properties:
+                code: {type: string}
+                password: {$ref: "#/components/schemas/Password"}
+      responses:
+        "200": {$ref: "#/components/responses/Session"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/password:
+    post:
+      operationId: changePassword
+      summary: Change one's own password, and sign out elsewhere
+      tags: [Accounts]
+      security: [signedIn: []]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [current_password, password]
+              properties:
+                current_password: {type: string}
+                password: {$ref: "#/components/schemas/Password"}
+      responses:
+        "200": {$ref: "#/components/responses/Session"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/users:
+    get:
+      operationId: listUsers
+      summary: List the accounts, by name
+      tags: [Accounts]
+      security: [adminToken: [], signedIn: [admin]]
+      responses:
+        "200":
+          description: Every account
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [users]
+                properties:
+                  users: {type: array, items: {$ref: "#/components/schemas/User"}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: addUser
+      summary: Add an account
+      description: Without a password, the answer has a link with which to choose one.
+      tags: [Accounts]
+      security: [adminToken: [], signedIn: [admin]]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [name]
+              properties:
+                name: {type: string}
+                role: {enum: [admin, member]}
+                password: {$ref: "#/components/schemas/Password"}
+      responses:
+        "201": {$ref: "#/components/responses/User"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/users/{name}:
+    parameters:
+      - {name: name, in: path, required: true, schema: {type: string}}
+    patch:
+      operationId: changeRole
+      summary: Change another's role
+      tags: [Accounts]
+      security: [adminToken: [], signedIn: [admin]]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [role]
+              properties:
+                role: {enum: [admin, member]}
+      responses:
+        "200": {$ref: "#/components/responses/User"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: removeUser
+      summary: Remove another's account
+      tags: [Accounts]
+      security: [adminToken: [], signedIn: [admin]]
+      responses:
+        "204": {description: It and its sign-ins are gone}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/users/{name}/link:
+    parameters:
+      - {name: name, in: path, required: true, schema: {type: string}}
+    post:
+      operationId: renewLink
+      summary: Make a link with which to choose a password
+      tags: [Accounts]
+      security: [adminToken: [], signedIn: [admin]]
+      responses:
+        "200": {$ref: "#/components/responses/User"}
         default: {$ref: "#/components/responses/Error"}
 
   /api/0:
@@ -696,6 +870,11 @@ components:
     uploadToken: {type: http, scheme: bearer}
     dsnKey: {type: apiKey, in: header, name: X-Sentry-Auth, description: Sentry sentry_key=KEY}
     dsnKeyInQuery: {type: apiKey, in: query, name: sentry_key}
+    signedIn:
+      type: apiKey
+      in: cookie
+      name: faultline_session
+      description: An admin may call whatever the admin token may under /api/v1. See docs/accounts.md.
 
   parameters:
     id: {name: id, in: path, required: true, schema: {type: string}}
@@ -737,12 +916,23 @@ components:
   responses:
     Queued:
       description: It is on disk.
+    Session:
+      description: Who is signed in
       content:
         application/json:
           schema:
             type: object
             properties:
               id: {type: string, description: "The event's, if there is one."}
+            required: [account, needs_setup]
+            properties:
+              account: {oneOf: [$ref: "#/components/schemas/User", type: "null"]}
+              needs_setup: {type: boolean, description: There is no account yet.}
+    User:
+      description: The account
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/User"}
     Error:
       description: >
         400 for a malformed request, 401 without a good token, 403 for a token that may not do this,
@@ -999,6 +1189,18 @@ components:
       description: A number, or text in decimal or with 0x. Answers use 0x.
       type: [string, integer]
       pattern: "^(0[xX][0-9a-fA-F]+|[0-9]+)$"
+
+    Password: {type: string, minLength: 10}
+    User:
+      type: object
+      required: [id, name, role, has_password, created]
+      properties:
+        id: {type: integer}
+        name: {type: string, maxLength: 100}
+        role: {enum: [admin, member]}
+        has_password: {type: boolean}
+        created: {type: integer, description: Unix seconds.}
+        link: {type: string, description: Told only when it is made.}
 
     Token:
       type: object

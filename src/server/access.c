@@ -1,5 +1,7 @@
 #include "server/access.h"
 
+#include "server/accounts/browser.h"
+#include "server/accounts/forms.h"
 #include "server/http/answer.h"
 #include "server/http/listener.h"
 #include "server/tokens.h"
@@ -45,6 +47,31 @@ static const char *reason_for_token(const fl_server *server, const fl_http_reque
     }
 }
 
+static void admit_token(fl_server *server, fl_http_request *request, fl_access access,
+                        fl_str secret) {
+    fl_token_kind kind = fl_tokens_identify(server->tokens, secret);
+    if (kind == FL_TOKEN_UNKNOWN) {
+        fl_http_fail(request, 401, "the token is wrong, or has been revoked");
+    } else if (kind == FL_TOKEN_UPLOAD && access != FL_ACCESS_UPLOAD) {
+        fl_http_fail(request, 403, "this token may only upload symbols");
+    }
+}
+
+/* The account is read anew each time, so a removal or a new role holds at once in every process. */
+static void admit_person(fl_server *server, fl_http_request *request, fl_access access) {
+    fl_account account;
+    fl_error error;
+    if (!fl_find_signed_in(server, request, &account, &error)) {
+        fl_refuse_for_now(request, &error);
+    } else if (!account.id) {
+        fl_http_fail(request, 401, "this sign-in has ended: sign in again");
+    } else if (!account.is_admin && access != FL_ACCESS_MEMBER && access != FL_ACCESS_UPLOAD) {
+        fl_http_fail(request, 403, "only an admin may do this");
+    } else {
+        fl_admit_origin(server, request);
+    }
+}
+
 void fl_admit(fl_server *server, fl_http_request *request, fl_access access) {
     const char *reason =
         access == FL_ACCESS_SYMBOLICATOR ? reason_for_token(server, request) : NULL;
@@ -52,19 +79,16 @@ void fl_admit(fl_server *server, fl_http_request *request, fl_access access) {
         return;
     }
     fl_str secret = fl_http_header(request, "Authorization");
-    bool has_token = fl_str_eat(&secret, "Bearer ");
-    fl_token_kind kind =
-        has_token ? fl_tokens_identify(server->tokens, fl_str_trim(secret)) : FL_TOKEN_UNKNOWN;
-    if (!has_token && reason) {
+    if (fl_str_eat(&secret, "Bearer ")) {
+        admit_token(server, request, access, fl_str_trim(secret));
+    } else if (fl_sign_in_cookie(request).len) {
+        admit_person(server, request, access);
+    } else if (reason) {
         fl_http_fail(request, 401,
                      "this request %s, so it needs `Authorization: Bearer TOKEN`, unless the "
                      "server runs with --symbolicator-routes open",
                      reason);
-    } else if (!has_token) {
+    } else {
         fl_http_fail(request, 401, "this request needs `Authorization: Bearer TOKEN`");
-    } else if (kind == FL_TOKEN_UNKNOWN) {
-        fl_http_fail(request, 401, "the token is wrong, or has been revoked");
-    } else if (kind == FL_TOKEN_UPLOAD && access != FL_ACCESS_UPLOAD) {
-        fl_http_fail(request, 403, "this token may only upload symbols");
     }
 }

@@ -19,7 +19,7 @@
 #include <stdio.h>
 #include <sys/resource.h>
 
-enum { SMALL_BODY_LIMIT = 1 << 20, WANTED_DESCRIPTORS = 65536 };
+enum { SMALL_BODY_LIMIT = 1 << 20, FORM_BODY_LIMIT = 16 << 10, WANTED_DESCRIPTORS = 65536 };
 enum { EXIT_USAGE = 2 };
 
 typedef struct {
@@ -77,6 +77,7 @@ static bool start_http(program *self, fl_error *error) {
         .max_connections = settings->max_connections,
         .client_timeout_ms = settings->client_timeout,
         .body_limits = {[FL_BODY_SMALL] = SMALL_BODY_LIMIT,
+                        [FL_BODY_FORM] = FORM_BODY_LIMIT,
                         [FL_BODY_JSON] = fl_min(settings->symbolicate_body_max_bytes, memory),
                         [FL_BODY_CRASH_FILE] = fl_min(settings->crash_file_body_max_bytes, memory),
                         [FL_BODY_ENVELOPE] = fl_min(settings->envelope_max_bytes, memory),

@@ -23,6 +23,7 @@ struct fl_server {
     struct fl_uploads *uploads;
     struct fl_inbox *inbox;
     struct fl_ingest *ingest;
+    struct fl_handler_pool *password_pool;
 };
 
 /* server/parts.c lists them. Every function may be NULL. */

@@ -28,6 +28,15 @@ fl_str fl_http_header(const fl_http_request *request, const char *name) {
     return value_of(request, MHD_HEADER_KIND, name);
 }
 
+fl_str fl_http_cookie(const fl_http_request *request, const char *name) {
+    return value_of(request, MHD_COOKIE_KIND, name);
+}
+
+const struct sockaddr *fl_http_peer(const fl_http_request *request) {
+    return MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)
+        ->client_addr;
+}
+
 typedef struct {
     const char *name;
     fl_http_value_visitor *visit;
@@ -52,6 +61,10 @@ void fl_http_each_query(const fl_http_request *request, const char *name,
 
 bool fl_http_is_head(const fl_http_request *request) {
     return strcmp(request->method, "HEAD") == 0;
+}
+
+bool fl_http_only_reads(const fl_http_request *request) {
+    return strcmp(request->method, "GET") == 0 || fl_http_is_head(request);
 }
 
 bool fl_http_is_multipart(const fl_http_request *request) {

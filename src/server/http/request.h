@@ -4,11 +4,17 @@
 #include "base/buffer.h"
 #include "server/http/route.h"
 
+#include <sys/socket.h>
+
 /* Each of these gives a slice with a NULL pointer for what is absent. Text is percent-decoded. */
 fl_str fl_http_path(const fl_http_request *request);
 fl_str fl_http_segment(const fl_http_request *request, const char *name);
 fl_str fl_http_query(const fl_http_request *request, const char *name);
 fl_str fl_http_header(const fl_http_request *request, const char *name);
+fl_str fl_http_cookie(const fl_http_request *request, const char *name);
+
+/* The other end of the connection. */
+const struct sockaddr *fl_http_peer(const fl_http_request *request);
 
 /* Visits each value of a query parameter that may be repeated. */
 typedef void fl_http_value_visitor(void *context, fl_str value);
@@ -16,6 +22,8 @@ void fl_http_each_query(const fl_http_request *request, const char *name,
                         fl_http_value_visitor *visit, void *context);
 
 bool fl_http_is_head(const fl_http_request *request);
+/* GET or HEAD. */
+bool fl_http_only_reads(const fl_http_request *request);
 bool fl_http_is_multipart(const fl_http_request *request);
 
 /* A gathered body has this many readable bytes after it, so a parser needs no copy. */

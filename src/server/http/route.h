@@ -18,6 +18,7 @@ typedef enum {
 /* Which of the settings' limits applies to a body. */
 typedef enum {
     FL_BODY_SMALL, /* 1 MiB */
+    FL_BODY_FORM,  /* 16 KiB */
     FL_BODY_JSON,
     FL_BODY_CRASH_FILE,
     FL_BODY_ENVELOPE,

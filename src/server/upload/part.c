@@ -17,7 +17,7 @@ static const fl_http_stream chunk_stream = {fl_begin_chunk_upload, fl_spool_part
                                             fl_spool_release};
 
 static const fl_route routes[] = {
-    {"GET", "/api/v1/symbols", FL_ACCESS_ADMIN, .handle = fl_handle_symbols_list},
+    {"GET", "/api/v1/symbols", FL_ACCESS_MEMBER, .handle = fl_handle_symbols_list},
     {"POST", "/api/v1/symbols", FL_ACCESS_UPLOAD, FL_BODY_UPLOAD, .splits_multipart = true,
      .stream = &file_stream, .handle = fl_handle_symbols_upload},
     {"POST", "/api/v1/symbols/query", FL_ACCESS_UPLOAD, .handle = fl_handle_symbols_query},
