@@ -13,7 +13,7 @@
         fl_handler_pool_submit(server->password_pool, request, handler);                            \
     }
 
-HASHING(sign_in, fl_sign_in)
+HASHING(sign_in, fl_sign_in_by_password)
 HASHING(set_up, fl_set_up_first_account)
 HASHING(accept_welcome, fl_accept_welcome)
 HASHING(change_password, fl_change_password)

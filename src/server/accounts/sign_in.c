@@ -143,7 +143,7 @@ static bool still_has_password(fl_sql *sql, const fl_account *account) {
     return strcmp(current.password.text, account->password.text) == 0;
 }
 
-void fl_sign_in(fl_server *server, fl_http_request *request, fl_arena *arena) {
+void fl_sign_in_by_password(fl_server *server, fl_http_request *request, fl_arena *arena) {
     entrance self = {.server = server, .request = request};
     if (approach(&self, arena) && check_password(&self, self.form.name, self.form.password, 401)) {
         enter_if(&self, still_has_password(begin(&self, FL_SQL_WRITE), &self.account), "signed in");
