@@ -473,6 +473,8 @@ paths:
           description: The most events first
           content:
             application/json: {schema: {$ref: "#/components/schemas/MissingSymbols"}}
+        default: {$ref: "#/components/responses/Error"}
+
   /api/v1/session:
     get:
       operationId: getSession

@@ -1,5 +1,6 @@
 #include "server/parts.h"
 
+#include "server/accounts/part.h"
 #include "server/dashboard/part.h"
 #include "server/inbox/part.h"
 #include "server/ingest/part.h"
@@ -19,6 +20,7 @@ const fl_server_part *const fl_server_parts[] = {
     /* These use the inbox. */
     &fl_ingest_part,
     &fl_dashboard_part,
+    &fl_accounts_part,
     &fl_pages_part,
     NULL,
 };

@@ -109,6 +109,19 @@ def test_real_requests_and_answers_have_the_described_shapes(serve):
         if operation["tags"] == ["Views"]:
             call(method, path, status=404)
 
+    password = {"password": "correct horse battery"}
+    call("GET", "/api/v1/session")
+    call("POST", "/api/v1/setup", json_body={"code": server.token, "name": "ada", **password})
+    call("POST", "/api/v1/session", json_body={"name": "ada", **password})
+    call("POST", "/api/v1/password", json_body={"current_password": "", **password}, status=401)
+    call("DELETE", "/api/v1/session", status=204)
+    call("POST", "/api/v1/users", json_body={"name": "x"}, status=201)
+    code = re.search("[0-9a-f]{64}", call("POST", "/api/v1/users/{name}/link").json["link"])[0]
+    call("POST", "/api/v1/welcome", json_body={"code": code, **password})
+    call("PATCH", "/api/v1/users/{name}", json_body={"role": "admin"})
+    call("GET", "/api/v1/users")
+    call("DELETE", "/api/v1/users/{name}", status=204)
+
     token = call("POST", "/api/v1/tokens", json_body={"name": "ci"}, status=201).json
     call("GET", "/api/v1/tokens")
     call("DELETE", "/api/v1/tokens/{id}", token["id"], status=204)

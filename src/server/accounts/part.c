@@ -10,7 +10,7 @@
  * much memory nor the threads of those who are signed in. */
 #define HASHING(name, handler)                                                                     \
     static void name(fl_server *server, fl_http_request *request) {                                \
-        fl_handler_pool_submit(server->password_pool, request, handler);                            \
+        fl_handler_pool_submit(server->password_pool, request, handler);                           \
     }
 
 HASHING(sign_in, fl_sign_in_by_password)

@@ -1,6 +1,7 @@
 #include "server/accounts/people.h"
 
 #include "base/json_writer.h"
+#include "io/http_client.h"
 #include "server/accounts/browser.h"
 #include "server/accounts/forms.h"
 #include "server/http/answer.h"
@@ -33,7 +34,8 @@ static void answer_person(fl_server *server, fl_http_request *request, unsigned 
     if (welcome) {
         fl_buffer link = {0};
         fl_put_server_url(&link, server, request);
-        fl_printf(&link, "/#/welcome/%s/%s", welcome->text, account->name);
+        fl_printf(&link, "/#/welcome/%s?name=", welcome->text);
+        fl_put_url_encoded(&link, fl_str_of(account->name), "@");
         fl_json_put_text(&body, "link", fl_buffer_str(&link));
         body.failed |= link.failed;
         fl_buffer_free(&link);

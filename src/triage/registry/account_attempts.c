@@ -26,8 +26,9 @@ static uint64_t end_of_refusal(fl_sql *sql, fl_attempt attempt) {
     for (int counter = 0; counter < COUNTER_COUNT; counter++) {
         subject key = subject_of(attempt, counter);
         uint64_t end = fl_sql_first_number(
-            sql, FL_SQL("SELECT expires FROM sign_in_attempts WHERE subject = $1 AND attempts >= $2",
-                        fl_sql_text(fl_str_of(key.text)), fl_sql_number(limits[counter])));
+            sql,
+            FL_SQL("SELECT expires FROM sign_in_attempts WHERE subject = $1 AND attempts >= $2",
+                   fl_sql_text(fl_str_of(key.text)), fl_sql_number(limits[counter])));
         latest = fl_max(latest, end);
     }
     return latest;

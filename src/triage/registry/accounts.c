@@ -120,7 +120,8 @@ void fl_secret_add(fl_sql *sql, fl_account_secret secret, uint64_t account) {
 }
 
 #define ABOUT_SECRET(before, after, secret)                                                        \
-    FL_SQL(before " FROM account_secrets WHERE digest = $1 AND purpose = $2 AND expires > $3" after, \
+    FL_SQL(before                                                                                  \
+           " FROM account_secrets WHERE digest = $1 AND purpose = $2 AND expires > $3" after,      \
            fl_sql_text((secret).digest), text_of(purposes[(secret).purpose].name),                 \
            fl_sql_number(now()))
 

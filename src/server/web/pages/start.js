@@ -3,9 +3,9 @@
 import { get } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { link, poll } from "../lib/router.js";
-import { dropTarget, sendReports } from "../ui/drop.js";
+import { reportIntake } from "../ui/drop.js";
 import { uploadCommand } from "../ui/tokens.js";
-import { button, card, copyable, filePicker, pageHeader } from "../ui/widgets.js";
+import { button, card, copyable, pageHeader } from "../ui/widgets.js";
 
 const POLL_MILLISECONDS = 1500;
 
@@ -65,10 +65,9 @@ async function arrival(projectPath, signal) {
 }
 
 /** @param {import("../routes.js").Visit} visit */
-export async function startPage({ project, signal }) {
+export async function startPage(visit) {
+  const { project, signal } = visit;
   const path = `/projects/${project.id}`;
-  const receive = (/** @type {File[]} */ files) => sendReports(project, files);
-  dropTarget(signal, "Drop crash reports to add them", receive);
   const symbolsAdvice = h(
     "p",
     { class: "muted" },
@@ -84,7 +83,7 @@ export async function startPage({ project, signal }) {
     card(
       "Or start with a report that you have",
       h("p", { class: "muted" }, reportAdvice),
-      filePicker("Choose reports", receive),
+      reportIntake(visit),
     ),
   ];
 }
