@@ -1,0 +1,212 @@
+#include "triage/events/sqlite/conditions.h"
+
+#include "base/cursor.h"
+
+typedef struct {
+    bool *is_marked;
+    size_t limit, count;
+} term_marks;
+
+static term_marks new_marks(fl_terms *terms, fl_column column) {
+    bool *table = fl_term_table(terms, column, sizeof *table);
+    return (term_marks){.is_marked = table, .limit = table ? fl_term_limit(terms->sql, column) : 0};
+}
+
+static bool mark(void *context, const fl_sql_value *row) {
+    term_marks *marks = context;
+    if (row[0].number < marks->limit) {
+        marks->is_marked[row[0].number] = true;
+        marks->count++;
+    }
+    return true;
+}
+
+static term_marks terms_that_contain(fl_terms *terms, fl_column column, fl_str part) {
+    term_marks marks = new_marks(terms, column);
+    fl_sql_each(terms->sql,
+                FL_SQL("SELECT number FROM terms WHERE kind = $1 AND instr(lower(name), lower($2))",
+                       fl_sql_number(column), fl_sql_text(part)),
+                mark, &marks);
+    return marks;
+}
+
+typedef struct {
+    term_marks functions, stacks;
+} stack_search;
+
+static bool mark_stack(void *context, const fl_sql_value *row) {
+    stack_search *search = context;
+    for (fl_cursor members = fl_cursor_of(fl_str_as_bytes(row[1].text));
+         fl_cursor_left(&members);) {
+        uint64_t function = fl_read_uleb(&members);
+        if (function < search->functions.limit && search->functions.is_marked[function]) {
+            return mark(&search->stacks, row);
+        }
+    }
+    return true;
+}
+
+static void add_search(fl_conditions *conditions, fl_terms *terms, fl_str text) {
+    term_marks titles = terms_that_contain(terms, FL_COLUMN_TITLE, text);
+    stack_search search = {terms_that_contain(terms, FL_FUNCTION_TERMS, text),
+                           new_marks(terms, FL_COLUMN_STACK)};
+    if (search.functions.count) {
+        fl_sql_each(terms->sql,
+                    FL_SQL("SELECT number, members FROM terms WHERE kind = $1",
+                           fl_sql_number(FL_COLUMN_STACK)),
+                    mark_stack, &search);
+    }
+    conditions->titles = titles.is_marked;
+    conditions->stacks = search.stacks.is_marked;
+    conditions->user = fl_term_find(terms, FL_COLUMN_USER, fl_name_of_user(terms, text));
+    conditions->admits_nothing |=
+        !titles.count && !search.stacks.count && conditions->user == FL_NO_TERM;
+}
+
+static uint64_t required_term(fl_conditions *conditions, fl_terms *terms, fl_column column,
+                              fl_str name) {
+    uint64_t number = fl_term_find(terms, column, name);
+    conditions->admits_nothing |= number == FL_NO_TERM;
+    return number;
+}
+
+static void add_tags(fl_conditions *conditions, fl_terms *terms, const fl_event_filter *filter) {
+    uint64_t *tags = fl_arena_alloc(&terms->arena, filter->tag_count, sizeof *tags);
+    conditions->tags = tags;
+    conditions->tag_count = fl_require_memory(terms->sql, tags) ? filter->tag_count : 0;
+    for (size_t i = 0; i < conditions->tag_count; i++) {
+        tags[i] = required_term(conditions, terms, FL_COLUMN_TAGS,
+                                fl_name_of_tag(terms, filter->tags[i]));
+    }
+}
+
+static const uint32_t *group_places(fl_terms *terms, const fl_event_filter *filter) {
+    uint32_t *places = fl_term_table(terms, FL_COLUMN_GROUP, sizeof *places);
+    size_t limit = places ? fl_term_limit(terms->sql, FL_COLUMN_GROUP) : 0;
+    for (size_t i = 0; i < filter->group_count; i++) {
+        uint64_t number =
+            fl_term_find(terms, FL_COLUMN_GROUP, fl_name_of_group(terms, filter->groups[i]));
+        if (number < limit) {
+            places[number] = (uint32_t)i + 1;
+        }
+    }
+    return places;
+}
+
+fl_conditions fl_conditions_of(fl_terms *terms, const fl_event_filter *filter) {
+    fl_conditions conditions = {.since_ms = filter->since_ms, .until_ms = filter->until_ms};
+    const fl_str names[] = {filter->release, filter->environment, filter->os, filter->device,
+                            filter->kind};
+    for (fl_column column = 0; column < FL_COUNT(names); column++) {
+        conditions.equal[column] = required_term(&conditions, terms, column, names[column]);
+    }
+    if (filter->tag_count) {
+        add_tags(&conditions, terms, filter);
+    }
+    if (filter->group_count) {
+        conditions.group_places = group_places(terms, filter);
+    }
+    if (filter->search.len) {
+        add_search(&conditions, terms, filter->search);
+    }
+    return conditions;
+}
+
+fl_conditions fl_conditions_of_lacking(fl_terms *terms, fl_uuid image) {
+    term_marks marks = new_marks(terms, FL_COLUMN_LACKING);
+    fl_uuid_text id = fl_uuid_format(image, FL_UUID_PLAIN);
+    fl_sql_each(terms->sql,
+                FL_SQL("SELECT number FROM terms WHERE kind = $1 AND name BETWEEN $2 AND $2 || '~'",
+                       fl_sql_number(FL_COLUMN_LACKING), fl_sql_text(fl_str_of(id.text))),
+                mark, &marks);
+    return (fl_conditions){.admits_nothing = !marks.count, .lacking = marks.is_marked};
+}
+
+fl_column_set fl_conditions_columns(const fl_conditions *conditions) {
+    fl_column_set columns = 0;
+    for (fl_column column = 0; column < FL_COUNT(conditions->equal); column++) {
+        columns |= conditions->equal[column] ? 1U << column : 0;
+    }
+    return columns | (conditions->since_ms || conditions->until_ms ? FL_WITH(OCCURRED) : 0) |
+           (conditions->tag_count ? FL_WITH(TAGS) : 0) |
+           (conditions->group_places ? FL_WITH(GROUP) : 0) |
+           (conditions->lacking ? FL_WITH(LACKING) : 0) |
+           (conditions->titles ? FL_WITH(TITLE) | FL_WITH(STACK) | FL_WITH(USER) : 0);
+}
+
+/* With no branch, since which rows pass is as good as random. `test` reads `row`. */
+#define KEEP_ROWS(rows, test)                                                                      \
+    do {                                                                                           \
+        size_t kept = 0;                                                                           \
+        for (size_t at = 0, count = (rows)->count; at < count; at++) {                             \
+            uint16_t row = (rows)->items[at];                                                      \
+            (rows)->items[kept] = row;                                                             \
+            kept += (test) != 0;                                                                   \
+        }                                                                                          \
+        (rows)->count = kept;                                                                      \
+    } while (false)
+
+static void keep_between(fl_block_rows *rows, const fl_numbers *column, uint64_t least,
+                         uint64_t greatest) {
+    const uint64_t *values = column->items;
+    KEEP_ROWS(rows, (values[row] >= least) & (values[row] <= greatest));
+}
+
+static void keep_in_groups(fl_block_rows *rows, const fl_block *block, const uint32_t *places) {
+    KEEP_ROWS(rows, places[fl_block_at(block, FL_COLUMN_GROUP, row)]);
+}
+
+static void keep_found(fl_block_rows *rows, const fl_block *block, const fl_conditions *search) {
+    KEEP_ROWS(rows, search->titles[fl_block_at(block, FL_COLUMN_TITLE, row)] +
+                        search->stacks[fl_block_at(block, FL_COLUMN_STACK, row)] +
+                        (search->user == fl_block_at(block, FL_COLUMN_USER, row)));
+}
+
+static bool has_tag(const fl_block *block, size_t row, uint64_t tag) {
+    fl_block_span span = fl_block_span_of(block, FL_COLUMN_TAGS_END, row);
+    bool is_there = false;
+    for (size_t at = span.start; at < span.end; at++) {
+        is_there |= fl_block_at(block, FL_COLUMN_TAGS, at) == tag;
+    }
+    return is_there;
+}
+
+static bool lacks_any(const fl_block *block, size_t row, const bool *wanted) {
+    fl_block_span span = fl_block_span_of(block, FL_COLUMN_LACKING_END, row);
+    bool is_there = false;
+    for (size_t at = span.start; at < span.end; at++) {
+        is_there |= wanted[fl_block_at(block, FL_COLUMN_LACKING, at)];
+    }
+    return is_there;
+}
+
+void fl_conditions_apply(const fl_conditions *conditions, const fl_block *block,
+                         fl_block_rows *rows) {
+    for (size_t row = 0; row < block->row_count; row++) {
+        rows->items[row] = (uint16_t)row;
+    }
+    rows->count = block->row_count;
+    if (conditions->group_places) {
+        keep_in_groups(rows, block, conditions->group_places);
+    }
+    for (fl_column column = 0; column < FL_COUNT(conditions->equal); column++) {
+        uint64_t term = conditions->equal[column];
+        if (term) {
+            keep_between(rows, &block->columns[column], term, term);
+        }
+    }
+    if (conditions->since_ms || conditions->until_ms) {
+        /* An end of 0 wraps round to the end of time. */
+        keep_between(rows, &block->columns[FL_COLUMN_OCCURRED], conditions->since_ms,
+                     conditions->until_ms - 1);
+    }
+    if (conditions->titles) {
+        keep_found(rows, block, conditions);
+    }
+    for (size_t i = 0; i < conditions->tag_count; i++) {
+        KEEP_ROWS(rows, has_tag(block, row, conditions->tags[i]));
+    }
+    if (conditions->lacking) {
+        KEEP_ROWS(rows, lacks_any(block, row, conditions->lacking));
+    }
+}
