@@ -1,10 +1,17 @@
 /** Every page of the dashboard. */
 
+import { accountPage } from "./pages/account.js";
 import { eventPage } from "./pages/event.js";
 import { failedPage, feedPage } from "./pages/feed.js";
 import { issuePage } from "./pages/issue.js";
 import { issuesPage } from "./pages/issues.js";
 import { overviewPage } from "./pages/overview.js";
+import { peoplePage } from "./pages/people.js";
+import { projectsPage } from "./pages/projects.js";
+import { settingsPage } from "./pages/settings.js";
+import { signInPage, welcomePage } from "./pages/sign_in.js";
+import { startPage } from "./pages/start.js";
+import { symbolsPage } from "./pages/symbols.js";
 
 /** @typedef {{id: number, slug: string, name?: string, dsn: string}} Project */
 
@@ -38,4 +45,21 @@ export const routes = [
     page: failedPage,
     menu: { label: "Not processed", icon: "warning" },
   },
+  {
+    path: "/projects/:project/symbols",
+    page: symbolsPage,
+    menu: { label: "Symbols", icon: "symbols" },
+  },
+  {
+    path: "/projects/:project/settings",
+    page: settingsPage,
+    menu: { label: "Settings", icon: "settings" },
+  },
+  { path: "/projects/:project/start", page: startPage, under: "Overview" },
+  { path: "/projects", page: projectsPage, menu: { label: "Projects", icon: "projects" } },
+  { path: "/people", page: peoplePage, menu: { label: "People", icon: "people" } },
+  { path: "/account", page: accountPage, menu: { label: "Account", icon: "key" } },
+  { path: "/sign-in", page: signInPage, isPublic: true },
+  { path: "/setup/:code", page: signInPage, isPublic: true },
+  { path: "/welcome/:code", page: welcomePage, isPublic: true },
 ];

@@ -8,6 +8,7 @@ const OUTLINES = {
   symbols: "M8 7l-5 5 5 5M16 7l5 5-5 5M13.5 5l-3 14",
   projects: "M3 6h6l2 2h10v11H3z",
   people: "M8 8a4 4 0 108 0 4 4 0 10-8 0M4 21c0-8 16-8 16 0",
+  key: "M4 15a4 4 0 108 0 4 4 0 10-8 0M11 12l9-9M16 7l3 3",
   settings: "M4 7h16M4 17h16M9 4v6M15 14v6",
   upload: "M12 16V4M7 9l5-5 5 5M4 16v4h16v-4",
   download: "M12 4v12M7 11l5 5 5-5M4 16v4h16v-4",
