@@ -14,10 +14,10 @@
 const fl_server_part *const fl_server_parts[] = {
     &fl_operations_part,
     &fl_token_part,
-    &fl_upload_part,
     &fl_symbolicator_part,
     &fl_inbox_part,
     /* These use the inbox. */
+    &fl_upload_part,
     &fl_ingest_part,
     &fl_dashboard_part,
     &fl_accounts_part,

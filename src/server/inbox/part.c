@@ -6,6 +6,8 @@
 #include "server/inbox/stores.h"
 #include "server/log.h"
 #include "server/metrics.h"
+#include "server/symbolicator/state.h"
+#include "triage/work/pipeline.h"
 
 enum { HANDLER_THREADS = 4 };
 
@@ -22,16 +24,44 @@ static void describe_queue(fl_server *server, fl_http_request *request) {
 static const fl_route routes[] = {
     {"GET", "/api/v1/queue", FL_ACCESS_MEMBER, .handle = describe_queue}, {0}};
 
+static void complain(const char *what, const fl_error *error) {
+    fl_log(FL_LOG_ERROR, what, FL_LOG_TEXT("error", error->message));
+}
+
+static uint64_t limit_or_none(uint64_t setting) {
+    return setting == FL_NEVER ? 0 : setting;
+}
+
+static fl_pipeline *start_pipeline(fl_server *server, fl_error *error) {
+    const fl_settings *settings = &server->settings;
+    fl_symbolication *shared = server->symbolication;
+    fl_pipeline_options options = {
+        .plant = {.queue = server->inbox->queue,
+                  .events = server->inbox->events,
+                  .registry = server->inbox->registry,
+                  .symbols = {settings->store, &shared->files, shared->fetcher, &shared->sources},
+                  .complain = complain},
+        .worker_count = settings->inbox_workers,
+        .retention = {.max_age_ms = limit_or_none(settings->inbox_max_age),
+                      .max_bytes = limit_or_none(settings->inbox_max_size)},
+        .trim_interval_ms = settings->inbox_trim_interval};
+    return fl_pipeline_start(&options, error);
+}
+
 static void stop(fl_server *server) {
     fl_inbox *inbox = server->inbox;
     fl_handler_pool_destroy(inbox->pool);
     inbox->pool = NULL;
+    fl_pipeline_stop(inbox->pipeline);
     fl_inbox_close_queue(inbox);
 }
 
 static void release(fl_server *server) {
     fl_inbox *inbox = server->inbox;
     fl_handler_pool_destroy(inbox->pool);
+    if (inbox->pipeline) {
+        fl_pipeline_destroy(inbox->pipeline);
+    }
     fl_inbox_close_stores(inbox);
     free(inbox);
     server->inbox = NULL;
@@ -43,7 +73,8 @@ static bool start(fl_server *server, fl_error *error) {
         return fl_fail_memory(error);
     }
     bool ok = fl_inbox_open_stores(inbox, &server->settings, error) &&
-              (inbox->pool = fl_handler_pool_start(server, HANDLER_THREADS, error));
+              (inbox->pool = fl_handler_pool_start(server, HANDLER_THREADS, error)) &&
+              (inbox->pipeline = start_pipeline(server, error));
     if (!ok) {
         release(server);
     }
@@ -52,8 +83,21 @@ static bool start(fl_server *server, fl_error *error) {
 
 static void put_metrics(fl_server *server, fl_buffer *out) {
     fl_inbox *inbox = server->inbox;
+    fl_pipeline_counts counts = fl_pipeline_count(inbox->pipeline);
     fl_put_gauge(out, "inbox_backlog", "Messages that are accepted and not yet stored.",
                  inbox->queue->backlog(inbox->queue));
+    const char *name = "inbox_events_total";
+    fl_put_metric_heading(out, name, "counter", "Events taken from the queue, by their end.");
+    fl_put_sample(out, name, "result", "grouped", counts.events);
+    fl_put_sample(out, name, "result", "failed", counts.failures);
+    fl_put_counter(out, "inbox_revisions_total", "Events read again with late symbols.",
+                   counts.revisions);
+    fl_put_counter(out, "inbox_store_errors_total", "Batches that went back to the queue.",
+                   counts.store_errors);
+}
+
+void fl_inbox_note_symbols(const fl_server *server) {
+    fl_pipeline_note_symbols(server->inbox->pipeline);
 }
 
 const fl_server_part fl_inbox_part = {

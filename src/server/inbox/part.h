@@ -5,3 +5,6 @@
 
 /* Comes after Symbolicator's part, whose sources it uses. */
 extern const fl_server_part fl_inbox_part;
+
+/* Says that the store has new symbols, for which events may be waiting. */
+void fl_inbox_note_symbols(const fl_server *server);

@@ -30,6 +30,7 @@ bool fl_inbox_open_stores(fl_inbox *inbox, fl_settings *settings, fl_error *erro
     }
     return make_private_folder(inbox->folder, error) &&
            (inbox->registry = fl_registry_open(registry, error)) &&
+           (inbox->events = fl_sqlite_events_open(events, error)) &&
            (inbox->queue = fl_sqlite_queue_open(queue, settings->queue_max_size, error));
 }
 

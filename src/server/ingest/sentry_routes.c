@@ -45,7 +45,8 @@ static bool identify(const submission *s, fl_uuid *id, fl_error *error) {
 }
 
 static void enqueue(const submission *s) {
-    fl_message message = {.kind = FL_MESSAGE_ENVELOPE, .project = s->project};
+    bool is_lone_event = s->envelope.has_event && s->envelope.items.count == 1;
+    fl_message message = {.kind = is_lone_event ? FL_MESSAGE_EVENT : FL_MESSAGE_ENVELOPE, .project = s->project};
     fl_error error;
     if (!identify(s, &message.id, &error)) {
         fl_http_fail(s->request, 503, "%s", error.message);
@@ -53,7 +54,7 @@ static void enqueue(const submission *s) {
     }
     fl_delivery delivery = {0};
     if (s->envelope.items.count) {
-        fl_delivery_add(&delivery, message, s->body);
+        fl_delivery_add(&delivery, message, is_lone_event ? event_of(&s->envelope) : s->body);
     }
     fl_json_open(&delivery.answer, NULL, '{');
     if (s->envelope.has_event || fl_uuid_is_set(s->envelope.event_id)) {

@@ -5,6 +5,7 @@
 #include "io/archive_reader.h"
 #include "io/json_values.h"
 #include "io/unpack.h"
+#include "server/inbox/part.h"
 #include "server/log.h"
 #include "server/remote.h"
 
@@ -179,6 +180,7 @@ fl_batch_result fl_store_batch(fl_uploads *uploads, const fl_upload_batch *batch
     }
     if (count > OPTION_COUNT && !fl_batch_is_put_off(s.result.end)) {
         run_child(&s, arguments);
+        fl_inbox_note_symbols(uploads->server);
     }
     return s.result;
 }

@@ -33,7 +33,7 @@ static bool add_attachment(fl_intake *intake, const fl_message *message,
 bool fl_intake_read(fl_intake *intake, const fl_message *message, fl_str body, fl_arena *arena,
                     fl_error *error) {
     *intake = (fl_intake){0};
-    if (message->kind == FL_MESSAGE_REPORT) {
+    if (message->kind != FL_MESSAGE_ENVELOPE) {
         *intake = (fl_intake){.has_report = true, .report = body};
         return true;
     }

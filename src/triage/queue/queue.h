@@ -8,7 +8,8 @@
 /* These numbers are stored. */
 typedef enum {
     FL_MESSAGE_ENVELOPE = 1, /* a Sentry envelope */
-    FL_MESSAGE_REPORT = 2    /* a file in any format that `symbolicate` reads */
+    FL_MESSAGE_REPORT = 2,   /* a file in any format that `symbolicate` reads */
+    FL_MESSAGE_EVENT = 3     /* a Sentry event that came alone, and so is stored as it is packed */
 } fl_message_kind;
 
 typedef struct {

@@ -1,0 +1,133 @@
+#include "triage/work/late_symbols.h"
+
+#include "base/clock.h"
+#include "store/layout.h"
+#include "triage/registry/sightings.h"
+
+#include <sys/stat.h>
+
+enum {
+    EVENTS_AT_ONCE = 64,
+    FETCH_SECONDS = 10, /* a download that takes longer goes on, and a later sweep finds it */
+    FIRST_PAUSE_MS = 500,
+    PAUSE_GROWTH = 4,
+    LONGEST_PAUSE_FOR_SOURCES_MS = 10 * 60 * 1000
+};
+
+typedef struct {
+    uint64_t index_stamp;
+    uint64_t tried_ms, pause_ms;
+} attempt;
+
+/* Differs from one index of the image to the next. 0 when the store has none. */
+static uint64_t index_stamp(const char *store, fl_uuid image) {
+    fl_buffer path = {0};
+    fl_store_index_path(&path, store, image);
+    struct stat status;
+    bool exists = stat(fl_buffer_cstring(&path), &status) == 0;
+    fl_buffer_free(&path);
+    return exists ? (uint64_t)status.st_ino + ((uint64_t)status.st_size << 32) : 0;
+}
+
+static bool lacks(const fl_event *event, fl_uuid image) {
+    for (size_t i = 0; i < event->lacking_count; i++) {
+        if (fl_uuid_eq(event->lacking[i].id, image)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Sources need more than an id, so one of the events that lack the image does the asking. */
+static bool ask_sources(const fl_plant *plant, fl_uuid image, bool *is_found, fl_error *error) {
+    fl_event_reader reader = {.places = &plant->symbols, .fetch_seconds = FETCH_SECONDS};
+    fl_event_list newest = {0};
+    bool ok = plant->events->lacking(plant->events, image, (fl_event_page){.limit = 1},
+                                     &reader.arena, &newest, error);
+    *is_found = ok && newest.count && fl_event_read_again(&reader, newest.items, NULL) &&
+                !lacks(newest.items, image);
+    fl_event_reader_free(&reader);
+    return ok;
+}
+
+/* Moves the page on, or makes its limit 0 after the last. */
+static bool revise_page(fl_sweeper *sweeper, fl_uuid image, fl_event_page *page, fl_error *error) {
+    const fl_plant *plant = sweeper->plant;
+    fl_event_reader reader = {.places = &plant->symbols};
+    fl_event_list list = {0};
+    fl_group former_groups[EVENTS_AT_ONCE];
+    size_t count = 0;
+    bool ok = plant->events->lacking(plant->events, image, *page, &reader.arena, &list, error);
+    for (size_t i = 0; ok && i < list.count; i++) {
+        fl_event event = list.items[i];
+        page->after = (fl_event_position){event.received_ms, event.id};
+        former_groups[count] = event.group;
+        if (fl_event_read_again(&reader, &event, NULL)) {
+            list.items[count++] = event;
+        }
+    }
+    if (ok && count) {
+        ok = fl_registry_note_revisions(plant->registry, list.items, former_groups, count, error) &&
+             plant->events->revise(plant->events, list.items, count, error);
+        sweeper->revised += ok ? count : 0;
+    }
+    page->limit = list.count ? page->limit : 0;
+    fl_event_reader_free(&reader);
+    return ok;
+}
+
+static bool try_image(fl_sweeper *sweeper, fl_uuid image, fl_error *error) {
+    bool is_found = true;
+    bool ok = !sweeper->asks_sources || ask_sources(sweeper->plant, image, &is_found, error);
+    fl_event_page page = {.limit = EVENTS_AT_ONCE};
+    while (ok && is_found && page.limit && !*sweeper->is_stopping) {
+        ok = revise_page(sweeper, image, &page, error);
+    }
+    return ok;
+}
+
+static uint64_t next_pause(const fl_sweeper *sweeper, uint64_t pause_ms) {
+    uint64_t next = fl_max(pause_ms * PAUSE_GROWTH, FIRST_PAUSE_MS);
+    return sweeper->asks_sources ? fl_min(next, LONGEST_PAUSE_FOR_SOURCES_MS) : next;
+}
+
+static bool consider(fl_sweeper *sweeper, fl_uuid image, fl_image_attempts *kept, fl_error *error) {
+    uint64_t key = fl_uuid_hash(image);
+    uint64_t stamp = sweeper->asks_sources ? 1 : index_stamp(sweeper->plant->symbols.store, image);
+    if (!stamp || fl_map_get(&kept->by_image, key)) {
+        return true;
+    }
+    const attempt *earlier = fl_map_get_pointer(&sweeper->attempts.by_image, key);
+    attempt latest = earlier && earlier->index_stamp == stamp ? *earlier : (attempt){0};
+    if (fl_now_ms() - latest.tried_ms >= latest.pause_ms) {
+        if (!try_image(sweeper, image, error)) {
+            return false;
+        }
+        latest = (attempt){stamp, fl_now_ms(), next_pause(sweeper, latest.pause_ms)};
+    }
+    const attempt *copy = fl_arena_copy(&kept->arena, &latest, 1, sizeof latest);
+    return (copy && fl_map_put(&kept->by_image, key, (uintptr_t)copy)) || fl_fail_memory(error);
+}
+
+void fl_sweep(fl_sweeper *sweeper) {
+    fl_event_store *events = sweeper->plant->events;
+    fl_arena arena = {0};
+    fl_missing_list missing = {0};
+    fl_image_attempts kept = {0};
+    fl_error error;
+    bool ok = events->missing(events, 0, &arena, &missing, &error);
+    for (size_t i = 0; ok && i < missing.count && !*sweeper->is_stopping; i++) {
+        ok = consider(sweeper, missing.items[i].image.id, &kept, &error);
+    }
+    if (!ok) {
+        sweeper->plant->complain("late symbols could not be applied", &error);
+    }
+    fl_sweeper_free(sweeper);
+    sweeper->attempts = kept;
+    fl_arena_free(&arena);
+}
+
+void fl_sweeper_free(fl_sweeper *sweeper) {
+    fl_map_free(&sweeper->attempts.by_image);
+    fl_arena_free(&sweeper->attempts.arena);
+}
