@@ -13,6 +13,7 @@ import budgets
 import demangle
 import device_names
 import guards
+import ingest
 import reload
 import reload_swift
 import stripped
@@ -34,6 +35,7 @@ ROWS = {
 }
 # These bring their own inputs and print their own tables.
 TABLES = {
+    "ingest": ingest.main,
     "stripped": stripped.main,
     "device-names": device_names.main,
     "demangle": demangle.main,
