@@ -322,6 +322,26 @@ paths:
           content:
             application/json: {schema: {$ref: "#/components/schemas/IssuePage"}}
         default: {$ref: "#/components/responses/Error"}
+    patch:
+      operationId: setIssueStatus
+      summary: Resolve, ignore or reopen an issue. 409 for one that was merged into another
+      tags: [Management]
+      security: [adminToken: [], signedIn: []]
+      parameters:
+        - $ref: "#/components/parameters/dsnProject"
+        - {name: issue, in: path, required: true, schema: {type: integer}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [status]
+              properties:
+                status: {enum: [unresolved, resolved, ignored]}
+      responses:
+        "200": {$ref: "#/components/responses/IssueState"}
+        default: {$ref: "#/components/responses/Error"}
 
   /api/v1/projects/{project}/events:
     get:
@@ -651,6 +671,245 @@ paths:
         "200": {$ref: "#/components/responses/User"}
         default: {$ref: "#/components/responses/Error"}
 
+  /api/v1/projects:
+    get:
+      operationId: listProjects
+      summary: The projects, with their DSNs
+      tags: [Management]
+      security: [adminToken: [], signedIn: []]
+      responses:
+        "200":
+          description: The oldest first
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [projects]
+                properties:
+                  projects: {type: array, items: {$ref: "#/components/schemas/Project"}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: addProject
+      summary: Make a project. 409 if another has the slug of this name
+      tags: [Management]
+      security: [adminToken: [], signedIn: [admin]]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [name]
+              properties:
+                name: {type: string, maxLength: 100}
+      responses:
+        "201": {$ref: "#/components/responses/Project"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/projects/{project}:
+    get:
+      operationId: showProject
+      summary: One project
+      tags: [Management]
+      security: [adminToken: [], signedIn: []]
+      parameters:
+        - $ref: "#/components/parameters/dsnProject"
+      responses:
+        "200": {$ref: "#/components/responses/Project"}
+        default: {$ref: "#/components/responses/Error"}
+    patch:
+      operationId: renameProject
+      summary: Rename a project. Its DSNs stay
+      tags: [Management]
+      security: [adminToken: [], signedIn: [admin]]
+      parameters:
+        - $ref: "#/components/parameters/dsnProject"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [name]
+              properties:
+                name: {type: string, maxLength: 100}
+      responses:
+        "200": {$ref: "#/components/responses/Project"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: deleteProject
+      summary: Delete a project, with its events
+      tags: [Management]
+      security: [adminToken: [], signedIn: [admin]]
+      parameters:
+        - $ref: "#/components/parameters/dsnProject"
+      responses:
+        "204": {description: Deleted}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/projects/{project}/keys:
+    post:
+      operationId: addKey
+      summary: Add a key, and so a DSN. 409 past 20
+      tags: [Management]
+      security: [adminToken: [], signedIn: [admin]]
+      parameters:
+        - $ref: "#/components/parameters/dsnProject"
+      responses:
+        "201": {$ref: "#/components/responses/Project"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/projects/{project}/keys/{key}:
+    delete:
+      operationId: revokeKey
+      summary: Revoke a key. 409 for the only one
+      tags: [Management]
+      security: [adminToken: [], signedIn: [admin]]
+      parameters:
+        - $ref: "#/components/parameters/dsnProject"
+        - {name: key, in: path, required: true, schema: {type: string}}
+      responses:
+        "200": {$ref: "#/components/responses/Project"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/projects/{project}/releases:
+    get:
+      operationId: listReleases
+      summary: The releases that have sent events or sessions
+      tags: [Management]
+      security: [adminToken: [], signedIn: []]
+      parameters:
+        - $ref: "#/components/parameters/dsnProject"
+      responses:
+        "200":
+          description: The latest first
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [releases]
+                properties:
+                  releases: {type: array, items: {$ref: "#/components/schemas/Release"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/projects/{project}/releases/{release}:
+    delete:
+      operationId: deleteRelease
+      summary: Delete a release's events, sessions and counts
+      tags: [Management]
+      security: [adminToken: [], signedIn: [admin]]
+      parameters:
+        - $ref: "#/components/parameters/dsnProject"
+        - {name: release, in: path, required: true, schema: {type: string}}
+      responses:
+        "200":
+          description: Deleted
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [deleted_events]
+                properties:
+                  deleted_events: {type: integer}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/projects/{project}/issues/{issue}/merge:
+    post:
+      operationId: mergeIssues
+      summary: Merge other issues into this one
+      tags: [Management]
+      security: [adminToken: [], signedIn: []]
+      parameters:
+        - $ref: "#/components/parameters/dsnProject"
+        - {name: issue, in: path, required: true, schema: {type: integer}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [issues]
+              properties:
+                issues: {type: array, items: {type: integer}, minItems: 1, maxItems: 1000}
+      responses:
+        "200": {$ref: "#/components/responses/IssueState"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/projects/{project}/issues/{issue}/unmerge:
+    post:
+      operationId: unmergeIssue
+      summary: Give these groups, or all that were merged in, back to their own issues
+      tags: [Management]
+      security: [adminToken: [], signedIn: []]
+      parameters:
+        - $ref: "#/components/parameters/dsnProject"
+        - {name: issue, in: path, required: true, schema: {type: integer}}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                groups: {type: array, items: {type: string}, minItems: 1, maxItems: 1000}
+      responses:
+        "200": {$ref: "#/components/responses/IssueState"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/projects/{project}/webhook:
+    get:
+      operationId: showWebhook
+      summary: The project's webhook, and how its last attempt went
+      tags: [Management]
+      security: [adminToken: [], signedIn: [admin]]
+      parameters:
+        - $ref: "#/components/parameters/dsnProject"
+      responses:
+        "200": {$ref: "#/components/responses/Webhook"}
+        default: {$ref: "#/components/responses/Error"}
+    put:
+      operationId: setWebhook
+      summary: Set the webhook. What is left out keeps its value
+      tags: [Management]
+      security: [adminToken: [], signedIn: [admin]]
+      parameters:
+        - $ref: "#/components/parameters/dsnProject"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [url]
+              properties:
+                url: {type: string, maxLength: 2048}
+                secret: {type: string, maxLength: 256, description: Random at first.}
+                spike_threshold: {type: integer, minimum: 0, description: 100 at first; 0 is off.}
+      responses:
+        "200": {$ref: "#/components/responses/Webhook"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: deleteWebhook
+      summary: Delete the webhook, with the alerts that wait
+      tags: [Management]
+      security: [adminToken: [], signedIn: [admin]]
+      parameters:
+        - $ref: "#/components/parameters/dsnProject"
+      responses:
+        "204": {description: Deleted}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/projects/{project}/webhook/test:
+    post:
+      operationId: testWebhook
+      summary: Queue a test alert
+      tags: [Management]
+      security: [adminToken: [], signedIn: [admin]]
+      parameters:
+        - $ref: "#/components/parameters/dsnProject"
+      responses:
+        "202": {$ref: "#/components/responses/Webhook"}
+        default: {$ref: "#/components/responses/Error"}
+
   /api/0:
     get:
       operationId: checkToken
@@ -952,6 +1211,31 @@ components:
       description: Done
       content:
         application/json: {schema: {type: object}}
+    Project:
+      description: The project, as it is now
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Project"}
+    IssueState:
+      description: The issue, as it is now
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [id, status, groups]
+            properties:
+              id: {type: integer}
+              status: {enum: [unresolved, resolved, ignored]}
+              groups: {$ref: "#/components/schemas/Strings"}
+    Webhook:
+      description: The webhook, or null
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [webhook]
+            properties:
+              webhook: {$ref: "#/components/schemas/Webhook"}
     Symbolication:
       description: The result, or why there is none yet
       content:
@@ -1203,6 +1487,45 @@ components:
         has_password: {type: boolean}
         created: {type: integer, description: Unix seconds.}
         link: {type: string, description: Told only when it is made.}
+
+    Project:
+      type: object
+      required: [id, slug, name, created, dsn, keys]
+      properties:
+        id: {type: integer}
+        slug: {type: string}
+        name: {type: string}
+        created: {$ref: "#/components/schemas/Moment"}
+        dsn: {type: string, description: That of the newest key.}
+        keys:
+          type: array
+          items:
+            type: object
+            required: [key, dsn, created]
+            properties:
+              key: {type: string}
+              dsn: {type: string}
+              created: {$ref: "#/components/schemas/Moment"}
+
+    Release:
+      type: object
+      required: [name, first_seen, events, sessions]
+      properties:
+        name: {type: string}
+        first_seen: {$ref: "#/components/schemas/Moment"}
+        events: {type: integer}
+        sessions: {type: integer}
+
+    Webhook:
+      type: [object, "null"]
+      required: [url, secret, spike_threshold, waiting, last_attempt, last_failure]
+      properties:
+        url: {type: string}
+        secret: {type: string}
+        spike_threshold: {type: integer}
+        waiting: {type: integer, description: Alerts that are not yet delivered.}
+        last_attempt: {$ref: "#/components/schemas/Moment"}
+        last_failure: {type: string, description: Empty if that attempt succeeded.}
 
     Token:
       type: object

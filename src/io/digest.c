@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <openssl/evp.h>
+#include <openssl/hmac.h>
 #include <openssl/pem.h>
 #include <openssl/rand.h>
 #include <pthread.h>
@@ -18,6 +19,7 @@
     X(EVP_DigestSignInit)                                                                          \
     X(EVP_DigestSign)                                                                              \
     X(EVP_PKEY_free)                                                                               \
+    X(HMAC)                                                                                        \
     X(BIO_new_mem_buf)                                                                             \
     X(BIO_free)                                                                                    \
     X(PEM_read_bio_PrivateKey)                                                                     \
@@ -67,16 +69,20 @@ static void spell(uint8_t byte, char *digits) {
     digits[1] = "0123456789abcdef"[byte & 15];
 }
 
-fl_digest fl_hasher_finish(fl_hasher *hasher) {
-    uint8_t bytes[EVP_MAX_MD_SIZE];
-    unsigned size = 0;
-    crypto.EVP_DigestFinal_ex(hasher->state, bytes, &size);
-    fl_hasher_free(hasher);
+static fl_digest spelled(const uint8_t *bytes, size_t size) {
     fl_digest digest = {{0}};
     for (size_t i = 0; i < size; i++) {
         spell(bytes[i], digest.text + 2 * i);
     }
     return digest;
+}
+
+fl_digest fl_hasher_finish(fl_hasher *hasher) {
+    uint8_t bytes[EVP_MAX_MD_SIZE];
+    unsigned size = 0;
+    crypto.EVP_DigestFinal_ex(hasher->state, bytes, &size);
+    fl_hasher_free(hasher);
+    return spelled(bytes, size);
 }
 
 void fl_hasher_free(fl_hasher *hasher) {
@@ -99,6 +105,29 @@ bool fl_digest_of(fl_digest_kind kind, fl_str data, fl_digest *digest, fl_error 
 bool fl_random_bytes(void *bytes, size_t count, fl_error *error) {
     return load(error) && (crypto.RAND_bytes(bytes, (int)count) == 1 ||
                            fl_fail(error, "the system gave no random bytes"));
+}
+
+bool fl_random_digits(fl_digest *digits, fl_error *error) {
+    uint8_t bytes[sizeof digits->text / 2];
+    if (!fl_random_bytes(bytes, sizeof bytes, error)) {
+        return false;
+    }
+    *digits = spelled(bytes, sizeof bytes);
+    return true;
+}
+
+bool fl_hmac_sha256(fl_str key, fl_str message, fl_digest *digest, fl_error *error) {
+    if (!load(error)) {
+        return false;
+    }
+    uint8_t bytes[EVP_MAX_MD_SIZE];
+    unsigned size = 0;
+    if (!crypto.HMAC(crypto.EVP_sha256(), key.ptr, (int)fl_min(key.len, INT_MAX),
+                     (const uint8_t *)message.ptr, message.len, bytes, &size)) {
+        return fl_fail(error, "libcrypto could not sign a message");
+    }
+    *digest = spelled(bytes, size);
+    return true;
 }
 
 bool fl_sign_rs256(fl_str private_key, fl_str message, fl_buffer *signature, fl_error *error) {

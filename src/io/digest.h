@@ -24,6 +24,10 @@ void fl_hasher_free(fl_hasher *hasher);
 
 /* Fit for secrets. */
 bool fl_random_bytes(void *bytes, size_t count, fl_error *error);
+/* Sixty-four digits of such bytes. */
+bool fl_random_digits(fl_digest *digits, fl_error *error);
+
+bool fl_hmac_sha256(fl_str key, fl_str message, fl_digest *digest, fl_error *error);
 
 /* Appends the RSA signature of `message`'s SHA-256, as bytes. The key is in PEM form. */
 bool fl_sign_rs256(fl_str private_key, fl_str message, fl_buffer *signature, fl_error *error);

@@ -2,6 +2,7 @@
 
 #include "io/address.h"
 #include "io/libcurl.h"
+#include "io/text.h"
 #include "io/unpack.h"
 
 #include <fcntl.h>
@@ -192,6 +193,10 @@ static fl_str origin_of(fl_str url) {
         length++;
     }
     return length ? fl_str_between(url.ptr, rest.ptr + length) : FL_NO_STR;
+}
+
+bool fl_is_http_url(fl_str url) {
+    return origin_of(url).len && fl_is_one_line(url, SIZE_MAX) && !memchr(url.ptr, ' ', url.len);
 }
 
 /* Replaces `url` with where the answer redirects to, which is empty when it does not. */

@@ -65,5 +65,8 @@ typedef enum {
 /* Sets `status` when answered, and otherwise an error that gives the cause only. */
 fl_transfer_end fl_transfer_run(const fl_transfer *transfer, int *status, fl_error *error);
 
+/* Whether it is http or https, with a host and no space or control character. */
+bool fl_is_http_url(fl_str url);
+
 /* Percent-encodes all but letters, digits, `-._~` and the characters of `kept`. */
 void fl_put_url_encoded(fl_buffer *out, fl_str text, const char *kept);

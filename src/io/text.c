@@ -96,3 +96,12 @@ bool fl_text_clean(fl_str input, fl_buffer *storage, fl_str *text, fl_error *err
     *text = fl_buffer_str(storage);
     return true;
 }
+
+bool fl_is_one_line(fl_str text, size_t max_size) {
+    for (size_t i = 0; i < text.len; i++) {
+        if ((unsigned char)text.ptr[i] < ' ') {
+            return false;
+        }
+    }
+    return text.len && text.len <= max_size;
+}

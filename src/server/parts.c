@@ -4,6 +4,7 @@
 #include "server/dashboard/part.h"
 #include "server/inbox/part.h"
 #include "server/ingest/part.h"
+#include "server/manage/part.h"
 #include "server/operations.h"
 #include "server/pages/part.h"
 #include "server/symbolicator/part.h"
@@ -20,6 +21,7 @@ const fl_server_part *const fl_server_parts[] = {
     &fl_upload_part,
     &fl_ingest_part,
     &fl_dashboard_part,
+    &fl_manage_part,
     &fl_accounts_part,
     &fl_pages_part,
     NULL,

@@ -1,6 +1,7 @@
 #include "server/token_routes.h"
 
 #include "io/json_values.h"
+#include "io/text.h"
 #include "server/http/answer.h"
 #include "server/tokens.h"
 
@@ -10,17 +11,8 @@ static void list(fl_server *server, fl_http_request *request) {
     fl_http_answer_json(request, 200, &body);
 }
 
-static bool is_fit_name(fl_str name) {
-    for (size_t i = 0; i < name.len; i++) {
-        if ((unsigned char)name.ptr[i] < ' ') {
-            return false;
-        }
-    }
-    return name.len && name.len <= FL_MAX_TOKEN_NAME;
-}
-
 static void create_named(fl_server *server, fl_http_request *request, fl_str name) {
-    if (!is_fit_name(name)) {
+    if (!fl_is_one_line(name, FL_MAX_TOKEN_NAME)) {
         fl_http_fail(request, 422, "a token needs a \"name\": one line of at most %d bytes",
                      FL_MAX_TOKEN_NAME);
         return;

@@ -122,6 +122,24 @@ def test_real_requests_and_answers_have_the_described_shapes(serve):
     call("GET", "/api/v1/users")
     call("DELETE", "/api/v1/users/{name}", status=204)
 
+    project = "/api/v1/projects/{project}"
+    made = str(call("POST", "/api/v1/projects", json_body={"name": "A"}, status=201).json["id"])
+    call("GET", "/api/v1/projects")
+    call("PATCH", project, made, json_body={"name": "B"})
+    call("POST", f"{project}/keys", made, status=201)
+    call("DELETE", project + "/keys/{key}", made, status=404)
+    call("DELETE", project + "/releases/{release}", made, status=404)
+    issue = project + "/issues/{issue}"
+    call("PATCH", issue, made, json_body={"status": "resolved"}, status=404)
+    call("POST", f"{issue}/merge", made, json_body={"issues": [1]}, status=404)
+    call("POST", f"{issue}/unmerge", made, status=404)
+    call("POST", f"{project}/webhook/test", made, status=404)
+    call("PUT", f"{project}/webhook", made, json_body={"url": server.url, "spike_threshold": 0})
+    for path in (project, f"{project}/releases", f"{project}/webhook"):
+        call("GET", path, made)
+    for path in (f"{project}/webhook", project):
+        call("DELETE", path, made, status=204)
+
     token = call("POST", "/api/v1/tokens", json_body={"name": "ci"}, status=201).json
     call("GET", "/api/v1/tokens")
     call("DELETE", "/api/v1/tokens/{id}", token["id"], status=204)

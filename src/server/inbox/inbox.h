@@ -14,6 +14,7 @@ typedef struct fl_inbox {
 
     struct fl_handler_pool *pool;
     struct fl_pipeline *pipeline;
+    struct fl_courier *courier;
 } fl_inbox;
 
 /* Answers the request, and may wait. The arena is emptied when it returns. */

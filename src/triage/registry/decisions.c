@@ -5,7 +5,7 @@
 #include "triage/registry/rows.h"
 
 bool fl_registry_set_status(fl_registry *registry, uint64_t project, uint64_t id,
-                            fl_issue_status status, bool *exists, fl_error *error) {
+                            fl_issue_status status, fl_error *error) {
     return fl_registry_change(
         registry,
         FL_SQL("UPDATE issues SET status = $3, status_ms = $4, is_regression = 0, "
@@ -13,7 +13,7 @@ bool fl_registry_set_status(fl_registry *registry, uint64_t project, uint64_t id
                "WHERE project = $1 AND id = $2",
                fl_sql_number(project), fl_sql_number(id), fl_sql_number(status),
                fl_sql_number(fl_wall_ms()), fl_sql_number(status == FL_ISSUE_RESOLVED)),
-        exists, error);
+        NULL, error);
 }
 
 void fl_copy_status(fl_sql *sql, uint64_t id, const fl_issue *from) {

@@ -57,10 +57,11 @@ bool fl_registry_issues(fl_registry *registry, uint64_t project, const uint64_t 
 bool fl_registry_issues_of_groups(fl_registry *registry, uint64_t project, const fl_group *groups,
                                   size_t count, fl_arena *arena, fl_issue *issues, fl_error *error);
 
-/* These three change nothing, and clear `exists`, unless all that they name is there. */
 bool fl_registry_set_status(fl_registry *registry, uint64_t project, uint64_t id,
-                            fl_issue_status status, bool *exists, fl_error *error);
-/* Issue `id` keeps its title and status, and takes the groups of the others. */
+                            fl_issue_status status, fl_error *error);
+
+/* These two change nothing, and clear `exists`, unless all that they name is there.
+ * Issue `id` keeps its title and status, and takes the groups of the others. */
 bool fl_registry_merge(fl_registry *registry, uint64_t project, uint64_t id, const uint64_t *others,
                        size_t count, bool *exists, fl_error *error);
 /* Gives groups back to the issues that they came from; with none named, all that were merged in. */

@@ -82,10 +82,11 @@ bool fl_registry_raise_test(fl_registry *registry, uint64_t project, fl_error *e
 bool fl_registry_raise_spike(fl_registry *registry, const fl_alert *alert, uint64_t quiet_since_ms,
                              fl_error *error) {
     fl_sql *sql = fl_sql_begin(registry, FL_SQL_WRITE, error);
-    if (fl_sql_run(sql, FL_SQL("UPDATE issues SET spiked_ms = $2 "
-                               "WHERE id = $1 AND status = $3 AND spiked_ms < $4",
-                               fl_sql_number(alert->issue), fl_sql_number(fl_wall_ms()),
-                               fl_sql_number(FL_ISSUE_UNRESOLVED), fl_sql_number(quiet_since_ms)))) {
+    if (fl_sql_run(sql,
+                   FL_SQL("UPDATE issues SET spiked_ms = $2 "
+                          "WHERE id = $1 AND status = $3 AND spiked_ms < $4",
+                          fl_sql_number(alert->issue), fl_sql_number(fl_wall_ms()),
+                          fl_sql_number(FL_ISSUE_UNRESOLVED), fl_sql_number(quiet_since_ms)))) {
         fl_raise_alert(sql, alert);
     }
     return fl_sql_end(sql, error);
@@ -102,19 +103,22 @@ static bool read_alert(void *item, const fl_sql_value *columns, fl_arena *arena)
     return fl_keep_text(&alert->release, columns[6], arena);
 }
 
-bool fl_registry_claim_alert(fl_registry *registry, uint64_t project, uint64_t lease_ms,
+bool fl_registry_claim_alert(fl_registry *registry, const fl_webhook *webhook, uint64_t lease_ms,
                              fl_arena *arena, fl_alert *alert, fl_error *error) {
     *alert = (fl_alert){0};
+    fl_sql_value project = fl_sql_number(webhook->project);
     fl_sql *sql = fl_sql_begin(registry, FL_SQL_WRITE, error);
     uint64_t now = fl_wall_ms();
-    if (fl_sql_run(sql, FL_SQL("UPDATE webhooks SET due_ms = $3 WHERE project = $1 AND due_ms <= $2 "
-                               "AND EXISTS (SELECT 1 FROM alerts WHERE project = $1)",
-                               fl_sql_number(project), fl_sql_number(now),
-                               fl_sql_number(now + lease_ms)))) {
+    if (fl_sql_run(sql,
+                   FL_SQL("UPDATE webhooks SET due_ms = $3 WHERE project = $1 AND due_ms <= $2 "
+                          "AND url = $4 AND secret = $5 "
+                          "AND EXISTS (SELECT 1 FROM alerts WHERE project = $1)",
+                          project, fl_sql_number(now), fl_sql_number(now + lease_ms),
+                          fl_sql_text(webhook->url), fl_sql_text(webhook->secret)))) {
         fl_read_row(sql,
                     FL_SQL("SELECT id, project, kind, issue, event_count, created_ms, release_name "
                            "FROM alerts WHERE project = $1 ORDER BY id LIMIT 1",
-                           fl_sql_number(project)),
+                           project),
                     read_alert, alert, arena);
     }
     return fl_sql_end(sql, error);

@@ -53,9 +53,9 @@ bool fl_registry_raise_test(fl_registry *registry, uint64_t project, fl_error *e
 bool fl_registry_raise_spike(fl_registry *registry, const fl_alert *alert, uint64_t quiet_since_ms,
                              fl_error *error);
 
-/* The project's oldest alert, if an attempt is due. Nobody else gets one until it is settled, or
- * until `lease_ms` have passed. */
-bool fl_registry_claim_alert(fl_registry *registry, uint64_t project, uint64_t lease_ms,
+/* The webhook's oldest alert, if an attempt is due and the webhook is as it was read. Nobody else
+ * gets one until it is settled, or until `lease_ms` have passed. */
+bool fl_registry_claim_alert(fl_registry *registry, const fl_webhook *webhook, uint64_t lease_ms,
                              fl_arena *arena, fl_alert *alert, fl_error *error);
 
 typedef struct {

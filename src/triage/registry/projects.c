@@ -4,13 +4,16 @@
 #include "io/digest.h"
 #include "triage/registry/rows.h"
 
-#define SELECT_PROJECTS "SELECT id, name, created_ms FROM projects "
+enum { KEY_DIGITS = 32 };
+
+#define SELECT_PROJECTS "SELECT id, name, created_ms, slug FROM projects "
 
 static bool read_project(void *item, const fl_sql_value *columns, fl_arena *arena) {
     fl_project *project = item;
     project->id = columns[0].number;
     project->created_ms = columns[2].number;
-    return fl_keep_text(&project->name, columns[1], arena);
+    return fl_keep_text(&project->name, columns[1], arena) &&
+           fl_keep_text(&project->slug, columns[3], arena);
 }
 
 static bool read_key(void *item, const fl_sql_value *columns, fl_arena *arena) {
@@ -67,39 +70,40 @@ bool fl_registry_project_of_key(fl_registry *registry, fl_str key, uint64_t *pro
     return fl_sql_end(sql, error);
 }
 
-static void add_key(fl_sql *sql, uint64_t project) {
-    uint8_t bytes[16];
+static bool add_key(fl_sql *sql, uint64_t project) {
+    fl_digest key = {{0}};
     fl_error error;
-    if (!fl_random_bytes(bytes, sizeof bytes, &error)) {
+    if (!fl_random_digits(&key, &error)) {
         fl_sql_abandon(sql, error.message);
-        return;
     }
-    fl_buffer key = {0};
-    fl_put_hex_bytes(&key, (fl_bytes){bytes, sizeof bytes});
-    if (key.failed) {
-        fl_sql_abandon(sql, "out of memory");
-    }
-    fl_sql_run(sql, FL_SQL("INSERT INTO project_keys (project, public_key, created_ms) "
-                           "SELECT id, $2, $3 FROM projects WHERE id = $1",
-                           fl_sql_number(project), fl_sql_text(fl_buffer_str(&key)),
-                           fl_sql_number(fl_wall_ms())));
-    fl_buffer_free(&key);
+    return fl_sql_run(sql,
+                      FL_SQL("INSERT INTO project_keys (project, public_key, created_ms) "
+                             "SELECT id, $2, $3 FROM projects WHERE id = $1 "
+                             "AND (SELECT count(*) FROM project_keys WHERE project = $1) < $4",
+                             fl_sql_number(project), fl_sql_text((fl_str){key.text, KEY_DIGITS}),
+                             fl_sql_number(fl_wall_ms()), fl_sql_number(FL_MAX_PROJECT_KEYS)));
 }
 
-bool fl_registry_add_project(fl_registry *registry, fl_str name, uint64_t *id, fl_error *error) {
+bool fl_registry_add_project(fl_registry *registry, fl_project *project, bool *is_done,
+                             fl_error *error) {
     fl_sql *sql = fl_sql_begin(registry, FL_SQL_WRITE, error);
-    *id = fl_sql_first_number(
-        sql, FL_SQL("INSERT INTO projects (name, created_ms) VALUES ($1, $2) RETURNING id",
-                    fl_sql_text(name), fl_sql_number(fl_wall_ms())));
-    add_key(sql, *id);
+    project->id = fl_sql_first_number(
+        sql, FL_SQL("INSERT INTO projects (name, slug, created_ms) SELECT $1, $2, $3 "
+                    "WHERE NOT EXISTS (SELECT 1 FROM projects WHERE slug = $2) RETURNING id",
+                    fl_sql_text(project->name), fl_sql_text(project->slug),
+                    fl_sql_number(fl_wall_ms())));
+    *is_done = add_key(sql, project->id);
     return fl_sql_end(sql, error);
 }
 
-bool fl_registry_rename_project(fl_registry *registry, uint64_t id, fl_str name, fl_error *error) {
+bool fl_registry_rename_project(fl_registry *registry, const fl_project *project, bool *is_done,
+                                fl_error *error) {
     return fl_registry_change(
         registry,
-        FL_SQL("UPDATE projects SET name = $2 WHERE id = $1", fl_sql_number(id), fl_sql_text(name)),
-        NULL, error);
+        FL_SQL("UPDATE projects SET name = $2, slug = $3 WHERE id = $1 "
+               "AND NOT EXISTS (SELECT 1 FROM projects WHERE slug = $3 AND id <> $1)",
+               fl_sql_number(project->id), fl_sql_text(project->name), fl_sql_text(project->slug)),
+        is_done, error);
 }
 
 bool fl_registry_delete_project(fl_registry *registry, uint64_t id, fl_error *error) {
@@ -107,17 +111,18 @@ bool fl_registry_delete_project(fl_registry *registry, uint64_t id, fl_error *er
         registry, FL_SQL("DELETE FROM projects WHERE id = $1", fl_sql_number(id)), NULL, error);
 }
 
-bool fl_registry_add_key(fl_registry *registry, uint64_t project, fl_error *error) {
+bool fl_registry_add_key(fl_registry *registry, uint64_t project, bool *is_done, fl_error *error) {
     fl_sql *sql = fl_sql_begin(registry, FL_SQL_WRITE, error);
-    add_key(sql, project);
+    *is_done = add_key(sql, project);
     return fl_sql_end(sql, error);
 }
 
-bool fl_registry_revoke_key(fl_registry *registry, uint64_t project, fl_str key, bool *existed,
+bool fl_registry_revoke_key(fl_registry *registry, uint64_t project, fl_str key, bool *is_done,
                             fl_error *error) {
     return fl_registry_change(
         registry,
-        FL_SQL("DELETE FROM project_keys WHERE project = $1 AND public_key = $2",
+        FL_SQL("DELETE FROM project_keys WHERE project = $1 AND public_key = $2 "
+               "AND (SELECT count(*) FROM project_keys WHERE project = $1) > 1",
                fl_sql_number(project), fl_sql_text(key)),
-        existed, error);
+        is_done, error);
 }

@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     uint64_t id; /* never used again */
     fl_str name;
+    fl_str slug; /* unique */
     uint64_t created_ms;
     fl_project_key *keys; /* the oldest first */
     size_t key_count;
@@ -31,14 +32,18 @@ bool fl_registry_has_project(fl_registry *registry, uint64_t id, bool *exists, f
 bool fl_registry_project_of_key(fl_registry *registry, fl_str key, uint64_t *project,
                                 fl_error *error);
 
-/* It starts with one key. */
-bool fl_registry_add_project(fl_registry *registry, fl_str name, uint64_t *id, fl_error *error);
-bool fl_registry_rename_project(fl_registry *registry, uint64_t id, fl_str name, fl_error *error);
+/* These two take the project's name and slug, and change nothing if another has that slug. A new
+ * project gets its id and one key. */
+bool fl_registry_add_project(fl_registry *registry, fl_project *project, bool *is_done,
+                             fl_error *error);
+bool fl_registry_rename_project(fl_registry *registry, const fl_project *project, bool *is_done,
+                                fl_error *error);
 /* With its keys, releases, issues and alerts. */
 bool fl_registry_delete_project(fl_registry *registry, uint64_t id, fl_error *error);
 
-bool fl_registry_add_key(fl_registry *registry, uint64_t project, fl_error *error);
-bool fl_registry_revoke_key(fl_registry *registry, uint64_t project, fl_str key, bool *existed,
+/* These two are not done where that would leave too many keys, or none. */
+bool fl_registry_add_key(fl_registry *registry, uint64_t project, bool *is_done, fl_error *error);
+bool fl_registry_revoke_key(fl_registry *registry, uint64_t project, fl_str key, bool *is_done,
                             fl_error *error);
 
 /* For the registry's own transactions. */

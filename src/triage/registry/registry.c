@@ -7,7 +7,7 @@
 /* Every group has an issue that was opened for it, its `origin`, to which unmerging returns it. */
 static const char version_1[] =
     "CREATE TABLE projects (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL,"
-    "  created_ms INTEGER NOT NULL);"
+    "  slug TEXT NOT NULL UNIQUE, created_ms INTEGER NOT NULL);"
     "CREATE TABLE project_keys (position INTEGER PRIMARY KEY, " OF_PROJECT ","
     "  public_key TEXT NOT NULL UNIQUE, created_ms INTEGER NOT NULL);"
     "CREATE TABLE releases (position INTEGER PRIMARY KEY, " OF_PROJECT ", name TEXT NOT NULL,"
@@ -42,7 +42,8 @@ static const char version_1[] =
     "CREATE TABLE sign_in_attempts (subject TEXT PRIMARY KEY, attempts INTEGER NOT NULL,"
     "  expires INTEGER NOT NULL);"
 
-    "INSERT INTO projects (name, created_ms) VALUES ('Default', strftime('%s') * 1000);"
+    "INSERT INTO projects (name, slug, created_ms)"
+    "  VALUES ('Default', 'default', strftime('%s') * 1000);"
     "INSERT INTO project_keys (project, public_key, created_ms)"
     "  SELECT id, lower(hex(randomblob(16))), created_ms FROM projects;";
 

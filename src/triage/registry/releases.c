@@ -38,14 +38,6 @@ bool fl_registry_releases(fl_registry *registry, uint64_t project, fl_arena *are
     return fl_sql_end(sql, error);
 }
 
-bool fl_registry_delete_release(fl_registry *registry, uint64_t project, fl_str name, bool *existed,
-                                fl_error *error) {
-    return fl_registry_change(registry,
-                              FL_SQL("DELETE FROM releases WHERE project = $1 AND name = $2",
-                                     fl_sql_number(project), fl_sql_text(name)),
-                              existed, error);
-}
-
 static uint64_t position_of(fl_sql *sql, uint64_t project, fl_str name) {
     return fl_sql_first_number(
         sql, FL_SQL("SELECT position FROM releases WHERE project = $1 AND name = $2",

@@ -17,8 +17,6 @@ typedef struct {
 /* The latest first: those that have a version by it, and then the rest by first sight. */
 bool fl_registry_releases(fl_registry *registry, uint64_t project, fl_arena *arena,
                           fl_releases *releases, fl_error *error);
-bool fl_registry_delete_release(fl_registry *registry, uint64_t project, fl_str name, bool *existed,
-                                fl_error *error);
 
 /* For the registry's own transactions. */
 void fl_note_release(fl_sql *sql, uint64_t project, fl_str name, uint64_t seen_ms);
