@@ -101,8 +101,8 @@ static fl_str release_of(const filling *f) {
                            fl_str_or(recorded_text(f, FL_VALUE_APP, "app_name"),
                                      if_real(fl_str_next_part(&process, '['))));
     return fl_report_printf(f->report, "%.*s%s%.*s%s%.*s", FL_STR_ARG(if_real(app)),
-                            app.len && version.len ? "@" : "", FL_STR_ARG(version), build.len ? "+" : "",
-                            FL_STR_ARG(build));
+                            app.len && version.len ? "@" : "", FL_STR_ARG(version),
+                            build.len ? "+" : "", FL_STR_ARG(build));
 }
 
 static void fill_os(const filling *f) {
@@ -205,21 +205,16 @@ static void fill_functions(const filling *f, const fl_stack *blamed) {
 
 static void add_lacking(const filling *f, fl_lacking_image *lacking, const fl_frame *frame) {
     const fl_image *image = fl_frame_image(f->report, frame);
-    if (!image || image->status == FL_DEBUG_FOUND || image->status == FL_DEBUG_UNUSED ||
-        !fl_uuid_is_set(image->id)) {
-        return;
-    }
-    for (size_t i = 0; i < f->event->lacking_count; i++) {
+    for (size_t i = 0; image && i < f->event->lacking_count; i++) {
         if (fl_uuid_eq(lacking[i].id, image->id)) {
             return;
         }
     }
-    /* The system's symbols hold only names, which the device may have given already. */
-    bool is_system = fl_image_is_system(image);
-    if (!is_system || !fl_is_real_name(fl_frame_outermost(frame).function)) {
+    if (image && fl_frame_awaits_symbols(f->report, frame)) {
         fl_arch arch = image->arch == FL_ARCH_UNKNOWN ? f->report->arch : image->arch;
-        lacking[f->event->lacking_count++] = (fl_lacking_image){
-            image->id, kept(f, image->name), fl_str_of(fl_arch_traits_of(arch)->name), is_system};
+        lacking[f->event->lacking_count++] =
+            (fl_lacking_image){image->id, kept(f, fl_frame_image_name(f->report, frame)),
+                               fl_str_of(fl_arch_traits_of(arch)->name), fl_image_is_system(image)};
     }
 }
 
@@ -236,9 +231,9 @@ static void fill_lacking(const filling *f) {
 
 static void fill_title(const filling *f, const fl_cause *cause, const fl_key *key) {
     fl_event *event = f->event;
-    event->culprit = kept(f, key->culprit.frame ? fl_call_label(f->report, key->culprit)
-                                                : fl_str_or(sent_text(f, "transaction"),
-                                                            sent_text(f, "logger")));
+    event->culprit = kept(f, key->culprit.frame
+                                 ? key->culprit_label
+                                 : fl_str_or(sent_text(f, "transaction"), sent_text(f, "logger")));
     fl_str title = fl_str_take(cause->headline, 2 * (size_t)MAX_TITLE);
     if (!cause->is_worded && event->culprit.len) {
         title = fl_report_printf(f->report, "%.*s in %.*s", FL_STR_ARG(title),

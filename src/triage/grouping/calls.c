@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "io/json_values.h"
+#include "index/format.h"
 #include "symbolicate/culprit.h"
 #include "symbolicate/outlined.h"
 #include "triage/grouping/names.h"
@@ -26,6 +27,17 @@ bool fl_frame_offset(const fl_report *report, const fl_frame *frame, uint64_t *o
     uint64_t base = fl_json_number_at(frame->sent, "image_addr");
     *offset = base ? frame->address - base : frame->symbol_offset;
     return base || frame->has_symbol_offset;
+}
+
+bool fl_frame_awaits_symbols(const fl_report *report, const fl_frame *frame) {
+    const fl_image *image = fl_frame_image(report, frame);
+    if (!image || image->status == FL_DEBUG_UNUSED || image->features & FL_HAS_DEBUG_INFO ||
+        !fl_uuid_is_set(image->id)) {
+        return false;
+    }
+    /* The system's symbols hold only names, which the device may have given already. */
+    return !fl_image_is_system(image) || (image->status != FL_DEBUG_FOUND &&
+                                          !fl_is_real_name(fl_frame_outermost(frame).function));
 }
 
 /* A frame of Python, JavaScript or the like, which only its SDK can place. */
@@ -81,7 +93,8 @@ static bool is_carried(fl_str function) {
                                            "FIRCLS",
                                            NULL};
     fl_str class_name = fl_str_drop(function, fl_str_find_char(function, '['));
-    return fl_starts_with_any(fl_without_return_type(function), prefixes) || fl_is_outlined(function) ||
+    return fl_starts_with_any(fl_without_return_type(function), prefixes) ||
+           fl_is_outlined(function) ||
            fl_starts_with_any(class_name, FL_WORDS("[Sentry", "[KSCrash", "[PLCrash", "[FIRCLS"));
 }
 
@@ -127,16 +140,36 @@ fl_code_owner fl_call_owner(const fl_report *report, fl_call call) {
                : FL_CODE_LIBRARY;
 }
 
-fl_str fl_call_label(fl_report *report, fl_call call) {
-    fl_place place = fl_call_place(call);
-    if (fl_call_is_named(call)) {
-        return place.function;
-    }
+fl_str fl_call_site(fl_report *report, fl_call call) {
     fl_str image = fl_frame_image_name(report, call.frame);
     uint64_t offset = 0;
     return image.len && fl_frame_offset(report, call.frame, &offset)
                ? fl_report_printf(report, "%.*s+0x%" PRIx64, FL_STR_ARG(image), offset)
-               : fl_str_or(fl_path_basename(place.path), image);
+               : fl_str_or(fl_path_basename(fl_call_place(call).path), image);
+}
+
+static bool is_bare_own_frame(const fl_report *report, const fl_frame *frame) {
+    return !frame->is_named_by_us && !fl_frame_outermost(frame).line &&
+           fl_frame_awaits_symbols(report, frame) && fl_is_in_own_image(report, frame);
+}
+
+bool fl_stack_is_stripped(const fl_report *report, const fl_stack *stack) {
+    enum { MAX_LIKELY_FUNCTION_SIZE = 32 << 10 };
+    for (size_t i = 0; i < stack->frame_count; i++) {
+        const fl_frame *frame = &fl_stack_frames(report, stack)[i];
+        bool is_doubtful = !fl_is_real_name(fl_frame_outermost(frame).function) ||
+                           frame->symbol_offset > MAX_LIKELY_FUNCTION_SIZE;
+        if (is_doubtful && is_bare_own_frame(report, frame)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool fl_call_may_be_misnamed(const fl_report *report, fl_call call) {
+    /* A method is never exported, so its name comes from a whole table. */
+    return is_bare_own_frame(report, call.frame) &&
+           fl_str_find_char(fl_call_place(call).function, '[') == FL_NOT_FOUND;
 }
 
 size_t fl_frames_above_entry(const fl_report *report, const fl_stack *stack) {
@@ -144,8 +177,8 @@ size_t fl_frames_above_entry(const fl_report *report, const fl_stack *stack) {
     const fl_frame *frames = fl_stack_frames(report, stack);
     /* The entry is known by its place, between the loader and the toolkit, as it may be unnamed. */
     bool is_started = false;
-    for (size_t count = stack->frame_count;
-         count && stack->frame_count - count <= MAX_ENTRY_FRAMES; count--) {
+    for (size_t count = stack->frame_count; count && stack->frame_count - count <= MAX_ENTRY_FRAMES;
+         count--) {
         const fl_frame *frame = &frames[count - 1];
         fl_str image = fl_frame_image_name(report, frame);
         fl_str function = fl_frame_outermost(frame).function;

@@ -242,6 +242,9 @@ fl_cause fl_find_cause(fl_report *report, bool is_record) {
         .message = fl_str_or(
             fl_str_or(fields[FL_FIELD_APPLICATION_INFO], fields[FL_FIELD_EXCEPTION_MESSAGE]),
             fl_str_or(fields[FL_FIELD_EXCEPTION_SUBTYPE], fields[FL_FIELD_TERMINATION_REASON])),
+        .has_exact_names =
+            is_record ||
+            fl_str_is(fl_json_text(fl_json_path(report->sentry_event, "sdk.name")), "faultline"),
         .stack = fl_stack_to_blame(report)};
     if (fl_json_exists(report->sentry_event)) {
         take_sentry_event(report, &cause);

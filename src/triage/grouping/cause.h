@@ -14,6 +14,7 @@ typedef struct {
     fl_str reason;      /* an exception's, without what the runtime says around it */
     bool is_deliberate; /* the code stopped itself, maybe through a helper that many bugs share */
     bool is_stack_overflow;
+    bool has_exact_names; /* our SDK leaves a frame unnamed rather than guess */
 
     const fl_stack *stack; /* to blame; NULL when that has no frames */
 } fl_cause;

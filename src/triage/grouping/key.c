@@ -32,17 +32,26 @@ static void add_part(fl_key *key, fl_str part) {
     }
 }
 
-static fl_str part_for(fl_report *report, fl_call call) {
-    if (!fl_call_is_named(call)) {
-        return fl_call_label(report, call);
+static bool has_sound_name(const fl_report *report, const fl_key *key, fl_call call) {
+    return fl_call_is_named(call) && !(key->doubts_names && fl_call_may_be_misnamed(report, call));
+}
+
+static bool is_address(const fl_report *report, const fl_key *key, fl_call call) {
+    return !call.frame->lacks_address && !has_sound_name(report, key, call);
+}
+
+static fl_str part_for(const keying *k, fl_call call) {
+    fl_report *report = k->report;
+    if (!has_sound_name(report, k->key, call)) {
+        return fl_call_site(report, call);
     }
     fl_place place = fl_call_place(call);
     fl_str name = fl_stable_function(report, place.function);
     /* Scripts' functions are not qualified, and many are called `get` or `run`. */
-    fl_str module = call.frame->lacks_address && fl_json_exists(call.frame->sent)
-                        ? fl_str_or(fl_json_text_at(call.frame->sent, "module"),
-                                    fl_path_basename(place.path))
-                        : FL_NO_STR;
+    fl_str module =
+        call.frame->lacks_address && fl_json_exists(call.frame->sent)
+            ? fl_str_or(fl_json_text_at(call.frame->sent, "module"), fl_path_basename(place.path))
+            : FL_NO_STR;
     return module.len ? fl_report_printf(report, "%.*s in %.*s", FL_STR_ARG(name),
                                          FL_STR_ARG(fl_str_take(module, MAX_PART)))
                       : name;
@@ -93,16 +102,18 @@ static void add_own_calls(const keying *k) {
         if (!fl_call_is_own(k->report, call)) {
             continue;
         }
-        fl_str part = part_for(k->report, call);
+        fl_str part = part_for(k, call);
         /* Whether a call from `main` leaves a frame depends on optimisation. */
         if (k->key->culprit.frame && fl_str_is(part, "main")) {
             break;
         }
-        wanted = fl_call_is_named(call) || call.frame->lacks_address ? wanted : OWN_ADDRESSES;
+        wanted = is_address(k->report, k->key, call) ? OWN_ADDRESSES : wanted;
         if (!add_call(k->key, call, part)) {
             continue;
         }
-        fl_str function = fl_stable_function(k->report, fl_call_place(call).function);
+        fl_str function = has_sound_name(k->report, k->key, call)
+                              ? fl_stable_function(k->report, fl_call_place(call).function)
+                              : FL_NO_STR;
         bool may_be_helper = k->cause->is_deliberate && may_be_failure_helper(function);
         counted += !may_be_helper;
         if (!k->key->culprit.frame && !(may_be_helper && is_failure_helper(function))) {
@@ -130,7 +141,7 @@ static void add_recursion(const keying *k) {
     turn turns[RECURSION_WINDOW];
     size_t count = 0;
     for (fl_call call = {0}; count < RECURSION_WINDOW && next_call(k, &call);) {
-        fl_str part = fl_call_is_own(k->report, call) ? part_for(k->report, call) : FL_NO_STR;
+        fl_str part = fl_call_is_own(k->report, call) ? part_for(k, call) : FL_NO_STR;
         if (part.len) {
             turns[count] = (turn){part, call, count};
             count++;
@@ -147,7 +158,7 @@ static void add_recursion(const keying *k) {
 static void add_system_calls(const keying *k, fl_code_owner owner) {
     for (fl_call call = {0}; k->key->call_count < SYSTEM_FUNCTIONS && next_call(k, &call);) {
         if (fl_call_owner(k->report, call) == owner) {
-            add_call(k->key, call, part_for(k->report, call));
+            add_call(k->key, call, part_for(k, call));
         }
     }
 }
@@ -170,8 +181,13 @@ static fl_key_method add_stack(const keying *k) {
     return k->key->call_count ? FL_BY_SYSTEM_FRAMES : FL_BY_MESSAGE;
 }
 
-static bool is_address(fl_call call) {
-    return !fl_call_is_named(call) && !call.frame->lacks_address;
+static void name_culprit(fl_report *report, fl_key *key) {
+    key->culprit = key->culprit.frame ? key->culprit : key->calls[0];
+    if (key->culprit.frame) {
+        key->culprit_label = has_sound_name(report, key, key->culprit)
+                                 ? fl_call_place(key->culprit).function
+                                 : fl_call_site(report, key->culprit);
+    }
 }
 
 static void add_default_parts(fl_report *report, const fl_cause *cause, fl_key *key) {
@@ -181,6 +197,7 @@ static void add_default_parts(fl_report *report, const fl_cause *cause, fl_key *
         size_t end = fl_frames_above_entry(report, cause->stack);
         size_t start = fl_min(fl_chance_frames(report, cause->stack), end);
         k.frames = fl_stack_frames(report, cause->stack) + start;
+        key->doubts_names = !cause->has_exact_names && fl_stack_is_stripped(report, cause->stack);
         k.frame_count = fl_min(end - start, MAX_SEARCHED_FRAMES);
     }
     add_part(key, cause->family);
@@ -192,13 +209,12 @@ static void add_default_parts(fl_report *report, const fl_cause *cause, fl_key *
     if (needs_words || (key->method == FL_BY_MESSAGE && !is_message)) {
         add_part(key, fl_stable_message(report, fl_str_or(cause->reason, cause->message)));
     }
-    key->culprit = key->culprit.frame ? key->culprit : key->calls[0];
+    name_culprit(report, key);
     for (size_t i = 0; i < key->call_count; i++) {
-        const fl_image *image = fl_frame_image(report, key->calls[i].frame);
-        bool is_own = key->method != FL_BY_SYSTEM_FRAMES;
-        key->method = is_own && is_address(key->calls[i]) ? FL_BY_ADDRESSES : key->method;
-        key->is_provisional |=
-            image && image->status != FL_DEBUG_FOUND && (is_own || is_address(key->calls[i]));
+        if (key->method != FL_BY_SYSTEM_FRAMES && is_address(report, key, key->calls[i])) {
+            key->method = FL_BY_ADDRESSES;
+        }
+        key->is_provisional |= fl_frame_awaits_symbols(report, key->calls[i].frame);
     }
 }
 
@@ -219,7 +235,7 @@ static void add_fingerprint(fl_report *report, fl_key *key) {
         return;
     }
     if (!keeps_default) {
-        *key = (fl_key){.culprit = key->culprit};
+        *key = (fl_key){.culprit = key->culprit, .culprit_label = key->culprit_label};
     }
     key->method = FL_BY_FINGERPRINT;
     FL_JSON_EACH (entry, fingerprint) {
@@ -240,7 +256,7 @@ static bool digest_key(const fl_report *report, fl_key *key, fl_error *error) {
     /* An offset means something else in another build. */
     for (size_t i = 0; i < key->call_count; i++) {
         const fl_image *image = fl_frame_image(report, key->calls[i].frame);
-        if (image && is_address(key->calls[i])) {
+        if (image && is_address(report, key, key->calls[i])) {
             fl_hasher_add(&hasher, (fl_str){(const char *)image->id.bytes, sizeof image->id});
         }
     }

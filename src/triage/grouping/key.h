@@ -26,6 +26,8 @@ typedef struct {
     fl_call calls[FL_MAX_KEY_CALLS]; /* that gave parts */
     size_t call_count;
     fl_call culprit;    /* its frame may be NULL */
+    fl_str culprit_label;
+    bool doubts_names; /* those that the report gives in a stripped app */
     bool is_provisional; /* symbols could change it */
     fl_group group;
 } fl_key;
