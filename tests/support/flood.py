@@ -24,8 +24,11 @@ class Flood:
         while not self._is_over and len(self.acknowledged) < MAX_EVENTS:
             event = named_crash("flood", "main")
             try:
-                self.inbox.post_envelope(envelope([("event", event)]))
+                answer = self.inbox.post_envelope(envelope([("event", event)]), status=None)
             except (OSError, http.client.HTTPException):
+                return
+            if answer.status != 200:
+                assert "is stopping" in answer.text
                 return
             self.acknowledged.append(event["event_id"])
 

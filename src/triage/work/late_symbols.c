@@ -10,7 +10,6 @@ enum {
     EVENTS_AT_ONCE = 64,
     FETCH_SECONDS = 10, /* a download that takes longer goes on, and a later sweep finds it */
     FIRST_PAUSE_MS = 500,
-    PAUSE_GROWTH = 4,
     LONGEST_PAUSE_FOR_SOURCES_MS = 10 * 60 * 1000
 };
 
@@ -86,9 +85,12 @@ static bool try_image(fl_sweeper *sweeper, fl_uuid image, fl_error *error) {
     return ok;
 }
 
+/* A source may get the file at any time. The same index is tried again only for events that were in
+ * flight; the others, such as those for which it has names and no lines, gain nothing. */
 static uint64_t next_pause(const fl_sweeper *sweeper, uint64_t pause_ms) {
-    uint64_t next = fl_max(pause_ms * PAUSE_GROWTH, FIRST_PAUSE_MS);
-    return sweeper->asks_sources ? fl_min(next, LONGEST_PAUSE_FOR_SOURCES_MS) : next;
+    uint64_t next = sweeper->asks_sources ? fl_min(pause_ms * 4, LONGEST_PAUSE_FOR_SOURCES_MS)
+                                          : pause_ms * 64;
+    return fl_max(next, FIRST_PAUSE_MS);
 }
 
 static bool consider(fl_sweeper *sweeper, fl_uuid image, fl_image_attempts *kept, fl_error *error) {
