@@ -1086,6 +1086,36 @@ paths:
                         failure: {type: string, description: Why it cannot be read.}
         default: {$ref: "#/components/responses/Error"}
 
+  /:
+    get:
+      operationId: showDashboard
+      summary: Load the dashboard, which then asks its visitor to sign in
+      tags: [Operations]
+      security: []
+      responses:
+        "200":
+          description: Its page
+          content:
+            text/html: {}
+        default: {$ref: "#/components/responses/Error"}
+
+  /web/{file}:
+    get:
+      operationId: getDashboardFile
+      summary: Load one of the dashboard's scripts, styles or images
+      tags: [Operations]
+      security: []
+      parameters:
+        - {name: file, in: path, required: true, schema: {type: string}}
+      responses:
+        "200":
+          description: The file, with an `ETag`
+          content:
+            "*/*": {}
+        "304":
+          description: It matches `If-None-Match`
+        default: {$ref: "#/components/responses/Error"}
+
   /healthcheck:
     get:
       operationId: checkHealth

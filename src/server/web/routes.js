@@ -36,7 +36,11 @@ import { symbolsPage } from "./pages/symbols.js";
 /** @type {Route[]} */
 export const routes = [
   { path: "/projects/:project", page: overviewPage, menu: { label: "Overview", icon: "overview" } },
-  { path: "/projects/:project/issues", page: issuesPage, menu: { label: "Issues", icon: "issues" } },
+  {
+    path: "/projects/:project/issues",
+    page: issuesPage,
+    menu: { label: "Issues", icon: "issues" },
+  },
   { path: "/projects/:project/issues/:issue", page: issuePage, under: "Issues" },
   { path: "/projects/:project/events", page: feedPage, menu: { label: "Live feed", icon: "live" } },
   { path: "/projects/:project/events/:event", page: eventPage, under: "Live feed" },

@@ -70,14 +70,14 @@ function stackCards({ stacks: [first, ...others], is_cut_short }) {
   return [
     card(stackTitle(first), main),
     others.length > 0 && card("Other threads", rest, badge(String(others.length))),
-    is_cut_short && h("p", { class: "callout" }, "This report is cut short: stacks may be missing."),
+    is_cut_short && h("p", { class: "callout" }, "This report is cut short."),
   ];
 }
 
 /** @param {Detail} detail */
 function breadcrumbsCard({ breadcrumbs = [] }) {
   const rows = breadcrumbs.map(({ timestamp_ms, level, category, message, data = {} }) => [
-    h("time", { class: "muted" }, timestamp_ms ? new Date(timestamp_ms).toLocaleTimeString("en") : ""),
+    timestamp_ms > 0 && h("time", { class: "muted" }, new Date(timestamp_ms).toLocaleTimeString()),
     badge(category || level, LEVEL_TONES[level]),
     [message, Object.keys(data).length > 0 && valueList(data, String)],
   ]);
@@ -114,7 +114,10 @@ function summaryCard(base, event) {
   const search = (/** @type {string} */ text, /** @type {Record<string, string>} */ query) =>
     text && h("a", { href: link(`${base}/issues`, { status: "all", ...query }) }, text);
   /** @type {[string, Child][]} */
-  const filterable = FACETS.map(([name, title]) => [title, search(event[name], { [name]: event[name] })]);
+  const filterable = FACETS.map(([name, title]) => [
+    title,
+    search(event[name], { [name]: event[name] }),
+  ]);
   /** @type {[string, Child][]} */
   const tags = event.tags.map(({ key, value }) => [key, search(value, { tag: `${key}:${value}` })]);
   return card("This event", [

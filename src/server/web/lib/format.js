@@ -4,6 +4,9 @@ const whole = new Intl.NumberFormat("en");
 const short = new Intl.NumberFormat("en", { notation: "compact" });
 const relative = new Intl.RelativeTimeFormat("en", { style: "narrow" });
 
+/** @type {Intl.DateTimeFormatOptions} */
+const DATE_AND_TIME = { dateStyle: "medium", timeStyle: "medium" };
+
 /** @type {[Intl.RelativeTimeFormatUnit, number][]} */
 const SECONDS_IN = [
   ["year", 365 * 86400],
@@ -72,5 +75,5 @@ export function label(name) {
  */
 export function moment(date) {
   const isToday = date.toDateString() === new Date().toDateString();
-  return date.toLocaleString("en", { dateStyle: isToday ? undefined : "medium", timeStyle: "medium" });
+  return date.toLocaleString([], isToday ? { timeStyle: "medium" } : DATE_AND_TIME);
 }

@@ -12,14 +12,14 @@ export async function eventPage({ project, params }) {
   const path = `${base}/events/${params.event}`;
   /** @type {import("../lib/shapes.js").WholeEvent} */
   const event = await get(path);
-  const issue = link(`${base}/issues/${event.issue}`, { event: event.id });
+  const href = link(`${base}/issues/${event.issue}`, { event: event.id });
   return [
     pageHeader(
       event.failure ? "Not processed" : event.culprit || event.title,
       event.culprit && event.title,
       jsonLink(apiUrl(path)),
       downloads(base, event),
-      event.issue !== null && h("a", { class: "button primary", href: issue }, `Issue #${event.issue}`),
+      event.issue && h("a", { class: "button primary", href }, `Issue #${event.issue}`),
     ),
     h(
       "div",

@@ -80,9 +80,10 @@ function mergedCard(path, { groups }) {
 /** @param {string} base @param {WholeIssue} issue @param {WholeEvent} event */
 function eventPicker(base, issue, event) {
   const isLatest = event.id === issue.latest_event;
-  const step = (/** @type {string} */ text, /** @type {string} */ href) =>
-    h("a", { class: "button", id: `go-${text}`, href }, text);
-  const own = h("a", { class: "mono", href: link(`${base}/events/${event.id}`) }, event.id.slice(0, 8));
+  const step = (/** @type {string} */ text, /** @type {string} */ target) =>
+    h("a", { class: "button", id: `go-${text}`, href: target }, text);
+  const href = link(`${base}/events/${event.id}`);
+  const own = h("a", { class: "mono", href }, event.id.slice(0, 8));
   return h(
     "div",
     { class: "row event-picker" },

@@ -3,11 +3,38 @@
 import { send } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
-import { navigate } from "../lib/router.js";
+import { navigate, withQuery } from "../lib/router.js";
 import { action, filePicker, reasonOf, toast } from "./widgets.js";
 
 /**
- * The whole window takes files until the page is left.
+ * A file, or those in a folder but for hidden ones.
+ * @param {FileSystemEntry} entry
+ * @returns {Promise<File[]>}
+ */
+async function filesIn(entry) {
+  if (entry.name.startsWith(".")) return [];
+  if (entry.isFile) {
+    const file = /** @type {FileSystemFileEntry} */ (entry);
+    return [await new Promise((resolve, reject) => file.file(resolve, reject))];
+  }
+  const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
+  const files = [];
+  for (;;) {
+    /** @type {FileSystemEntry[]} */
+    const batch = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
+    if (!batch.length) return files;
+    for (const each of batch) files.push(...(await filesIn(each)));
+  }
+}
+
+/** @param {DataTransferItem} item */
+async function droppedFiles(item) {
+  const entry = item.webkitGetAsEntry();
+  return entry?.isDirectory ? filesIn(entry) : item.getAsFile() ?? [];
+}
+
+/**
+ * The whole window takes files and folders until the page is left.
  * @param {AbortSignal} signal @param {string} text shown while files are held over it
  * @param {(files: File[]) => unknown} receive
  */
@@ -18,11 +45,12 @@ export function dropTarget(signal, text, receive) {
     event.preventDefault();
     document.body.append(veil);
   };
-  const take = action((/** @type {DragEvent} */ event) => {
+  const take = action(async (/** @type {DragEvent} */ event) => {
     veil.remove();
     if (!event.dataTransfer?.files.length) return;
     event.preventDefault();
-    return receive([...event.dataTransfer.files]);
+    const dropped = await Promise.all([...event.dataTransfer.items].map(droppedFiles));
+    return receive(dropped.flat());
   });
   addEventListener("dragover", show, { signal });
   addEventListener("drop", take, { signal });
@@ -38,10 +66,11 @@ export async function sendReports(project, files) {
   let sent = 0;
   for (const file of files) {
     try {
-      await send("POST", `/projects/${project.id}/reports`, file);
+      await send("POST", withQuery(`/projects/${project.id}/reports`, { name: file.name }), file);
       sent++;
     } catch (error) {
-      toast(`${file.name}: ${reasonOf(error)}`, "bad");
+      const reason = reasonOf(error);
+      toast(reason.startsWith(file.name) ? reason : `${file.name}: ${reason}`, "bad");
     }
   }
   if (!sent) return;

@@ -11,11 +11,12 @@ import { badge, button, time, toast } from "./widgets.js";
 
 /** @typedef {import("../lib/shapes.js").Issue} Issue */
 /** @typedef {import("../lib/dom.js").Child} Child */
+/** @typedef {import("./icons.js").IconName} IconName */
 
 /** @type {Record<string, string | undefined>} */
 const KIND_TONES = { crash: "bad", hang: "warn", guard: "info" };
 
-/** @type {{status: string, verb: string, done: string, image: import("./icons.js").IconName}[]} */
+/** @type {{status: string, verb: string, done: string, image: IconName}[]} */
 const CHANGES = [
   { status: "resolved", verb: "Resolve", done: "Resolved", image: "check" },
   { status: "ignored", verb: "Ignore", done: "Ignored", image: "ignore" },
@@ -30,7 +31,8 @@ export function kindBadge(kind) {
 /** @param {Issue} issue */
 export function statusBadge({ status, is_regression, regressed_in }) {
   if (status !== "unresolved") return badge(label(status), status === "resolved" ? "good" : "");
-  return is_regression && badge(regressed_in ? `Regressed in ${regressed_in}` : "Regressed", "warn");
+  const text = regressed_in ? `Regressed in ${regressed_in}` : "Regressed";
+  return is_regression && badge(text, "warn");
 }
 
 /**
