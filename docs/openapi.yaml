@@ -1111,7 +1111,9 @@ paths:
         "200":
           description: The file, with an `ETag`
           content:
-            "*/*": {}
+            text/javascript: {}
+            text/css: {}
+            image/svg+xml: {}
         "304":
           description: It matches `If-None-Match`
         default: {$ref: "#/components/responses/Error"}

@@ -145,4 +145,6 @@ def test_real_requests_and_answers_have_the_described_shapes(serve):
     call("DELETE", "/api/v1/tokens/{id}", token["id"], status=204)
     for path in ("/api/0", "/api/v1/queue", "/healthcheck", "/metrics", "/openapi.yaml"):
         call("GET", path)
+    call("GET", "/")
+    call("GET", "/web/{file}", "main.js")
     assert called == set(OPERATIONS)
