@@ -40,7 +40,8 @@ def total(inbox) -> int:
 def test_a_report_counts_once_however_it_was_saved(inbox):
     first = CRASH.replace("\n", "\r\n").encode("utf-16")
     (event_id,) = ids(inbox.send_report(first))
-    for saved in CRASH.encode(), CRASH.encode("utf-8-sig"), f"\n{CRASH}\n\n".encode():
+    respaced = CRASH.expandtabs().replace("\n", " \n")
+    for saved in CRASH.encode(), CRASH.encode("utf-8-sig"), f"\n{respaced}\n".encode():
         assert ids(inbox.send_report(saved)) == [event_id]
     packed = inbox.request(
         "POST", "reports", gzip.compress(first), headers={"Content-Encoding": "gzip"}
@@ -137,13 +138,16 @@ def test_a_request_past_a_limit_leaves_nothing(serve):
 
 
 def test_every_public_report_gives_the_events_that_the_command_finds(inbox, corpus, faultline):
+    damaged = []
     for path in sorted((corpus / "apple-reports").iterdir()):
         if path.suffix == ".snap":
             continue
-        reports = faultline("symbolicate", "--format=json", path).stdout.splitlines()
-        assert len(set(ids(inbox.request("POST", "reports", path.read_bytes())))) == len(reports)
+        found = faultline("symbolicate", "--format=json", path, status=None)
+        events = ids(inbox.request("POST", "reports", path.read_bytes()))
+        assert len(set(events)) == len(found.stdout.splitlines()) + found.status, path
+        damaged += events[-1:] if found.status else []
     inbox.settle()
-    assert inbox.events(failed="true") == []
+    assert sorted(each["id"] for each in inbox.events(failed="true")) == sorted(damaged)
 
 
 def test_a_payloads_diagnostics_are_read_alone_as_they_are_together(inbox, corpus, faultline):

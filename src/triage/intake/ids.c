@@ -21,11 +21,24 @@ bool fl_id_of_contents(fl_str contents, fl_uuid *id, fl_error *error) {
     return true;
 }
 
+bool fl_id_of_text(fl_str text, fl_uuid *id, fl_error *error) {
+    fl_buffer dense = {0};
+    for (size_t i = 0; i < text.len; i++) {
+        if (!fl_is_space(text.ptr[i])) {
+            fl_put_char(&dense, text.ptr[i]);
+        }
+    }
+    bool ok =
+        dense.failed ? fl_fail_memory(error) : fl_id_of_contents(fl_buffer_str(&dense), id, error);
+    fl_buffer_free(&dense);
+    return ok;
+}
+
 bool fl_id_of_event(fl_str event, fl_uuid *id, fl_error *error) {
     fl_json root = {{0}};
     const char *cause = NULL;
     fl_json_document *document = fl_json_parse(event.ptr, event.len, &root, &cause);
     *id = document ? fl_id_at(root, "event_id") : (fl_uuid){{0}};
     fl_json_destroy(document);
-    return fl_uuid_is_set(*id) || fl_id_of_contents(event, id, error);
+    return fl_uuid_is_set(*id) || fl_id_of_text(event, id, error);
 }

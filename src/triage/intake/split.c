@@ -44,8 +44,7 @@ static fl_uuid sent_id(const fl_report_input *input, const fl_report *report) {
 }
 
 static bool hand_over(const splitter *s, fl_report_piece piece) {
-    fl_str identity = s->input.is_record ? piece.contents : fl_str_trim(piece.contents);
-    if (!fl_uuid_is_set(piece.id) && !fl_id_of_contents(identity, &piece.id, s->error)) {
+    if (!fl_uuid_is_set(piece.id) && !fl_id_of_text(piece.contents, &piece.id, s->error)) {
         return false;
     }
     bool is_whole_file =
