@@ -94,7 +94,7 @@ bool fl_put_alert_message(fl_buffer *out, const fl_server *server, const fl_aler
     fl_registry *registry = server->inbox->registry;
     const char *public_url = server->settings.public_url;
     subject about = {.alert = alert,
-                     .url = fl_arena_printf(arena, "%s%s/projects/%" PRIu64 "/issues/%" PRIu64,
+                     .url = fl_arena_printf(arena, "%s%s/#/projects/%" PRIu64 "/issues/%" PRIu64,
                                             public_url ? "" : "http://",
                                             public_url ? public_url : server->address,
                                             alert->project, alert->issue)};
