@@ -64,7 +64,7 @@ static bool attempt(const fl_server *server, const fl_webhook *webhook, const fl
                outcome.retry_ms ? "an alert will be sent again" : "an alert was dropped",
                FL_LOG_NUMBER("project", alert->project), FL_LOG_STR("cause", outcome.failure));
     }
-    return fl_registry_settle_alert(server->inbox->registry, alert, outcome, error);
+    return fl_registry_settle_alert(server->inbox->registry, webhook, alert, outcome, error);
 }
 
 bool fl_deliver_alert(const fl_server *server, const fl_webhook *webhook,

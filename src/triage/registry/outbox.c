@@ -124,16 +124,17 @@ bool fl_registry_claim_alert(fl_registry *registry, const fl_webhook *webhook, u
     return fl_sql_end(sql, error);
 }
 
-bool fl_registry_settle_alert(fl_registry *registry, const fl_alert *alert,
-                              fl_alert_outcome outcome, fl_error *error) {
+bool fl_registry_settle_alert(fl_registry *registry, const fl_webhook *webhook,
+                              const fl_alert *alert, fl_alert_outcome outcome, fl_error *error) {
     fl_sql *sql = fl_sql_begin(registry, FL_SQL_WRITE, error);
     uint64_t now = fl_wall_ms();
     fl_sql_run(sql, FL_SQL("UPDATE webhooks SET last_attempt_ms = $2, due_ms = $3, "
                            "last_failure = $4, "
                            "failures = CASE WHEN $4 = '' THEN 0 ELSE failures + 1 END "
-                           "WHERE project = $1",
+                           "WHERE project = $1 AND url = $5",
                            fl_sql_number(alert->project), fl_sql_number(now),
-                           fl_sql_number(now + outcome.retry_ms), fl_sql_text(outcome.failure)));
+                           fl_sql_number(now + outcome.retry_ms), fl_sql_text(outcome.failure),
+                           fl_sql_text(webhook->url)));
     if (!outcome.retry_ms) {
         fl_sql_run(sql, FL_SQL("DELETE FROM alerts WHERE id = $1", fl_sql_number(alert->id)));
     }

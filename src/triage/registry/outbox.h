@@ -63,5 +63,6 @@ typedef struct {
     uint64_t retry_ms; /* how soon to try again; 0 when the alert is done with */
 } fl_alert_outcome;
 
-bool fl_registry_settle_alert(fl_registry *registry, const fl_alert *alert,
-                              fl_alert_outcome outcome, fl_error *error);
+/* A webhook that has been given another address meanwhile is not held to the outcome. */
+bool fl_registry_settle_alert(fl_registry *registry, const fl_webhook *webhook,
+                              const fl_alert *alert, fl_alert_outcome outcome, fl_error *error);
