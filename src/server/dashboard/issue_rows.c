@@ -20,12 +20,12 @@ static bool filter_of_rows(fl_view *view, const fl_issue_row *rows, size_t count
     return filter->groups;
 }
 
-static uint64_t first_occurrence(const fl_issue_row *rows, size_t count) {
-    uint64_t first_ms = 0;
+static fl_timeline steps_of_rows(const fl_view *view, const fl_issue_row *rows, size_t count) {
+    fl_issue_tally all = {0};
     for (size_t i = 0; i < count; i++) {
-        first_ms = first_ms ? fl_min(first_ms, rows[i].tally.first_ms) : rows[i].tally.first_ms;
+        fl_tally_merge(&all, &rows[i].tally);
     }
-    return first_ms;
+    return fl_view_chart_steps(view, &all);
 }
 
 static bool give_counts(fl_view *view, fl_timeline *timeline, fl_timeline steps) {
@@ -42,7 +42,7 @@ static void add_timeline(fl_timeline *sum, const fl_timeline *part) {
 
 static bool add_trends(fl_view *view, const fl_event_filter *filter, fl_issue_row *rows,
                        size_t count) {
-    fl_timeline steps = fl_view_chart_steps(view, first_occurrence(rows, count));
+    fl_timeline steps = steps_of_rows(view, rows, count);
     fl_timeline *of_groups = fl_view_alloc(view, filter->group_count, sizeof *of_groups);
     bool ok = of_groups;
     for (size_t i = 0; ok && i < filter->group_count; i++) {

@@ -73,11 +73,10 @@ static bool put_releases(fl_view *view, const fl_health *health) {
 static bool put_events(fl_view *view, const fl_issue_tallies *tallies) {
     fl_issue_tally all = {0};
     for (size_t i = 0; i < tallies->count; i++) {
-        const fl_issue_tally *each = &tallies->items[i];
-        fl_tally_add(&all, &(fl_group_total){.count = each->count, .first_ms = each->first_ms});
+        fl_tally_merge(&all, &tallies->items[i]);
     }
     uint64_t users = 0;
-    fl_timeline timeline = fl_view_chart_steps(view, all.first_ms);
+    fl_timeline timeline = fl_view_chart_steps(view, &all);
     timeline.counts = fl_view_alloc(view, timeline.step_count, sizeof *timeline.counts);
     if (!timeline.counts ||
         !view->events->timeline(view->events, &view->filter, &timeline, view->error) ||

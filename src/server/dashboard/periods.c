@@ -20,13 +20,13 @@ uint64_t fl_period_start(uint64_t length_ms) {
 
 fl_timeline fl_timeline_since(uint64_t since_ms) {
     uint64_t end_ms = end_of_present(FL_HOUR_MS);
-    since_ms = fl_min(since_ms, end_ms - 1);
+    since_ms = fl_min(since_ms, end_ms - 1) / FL_HOUR_MS * FL_HOUR_MS;
     uint64_t step_ms = FL_HOUR_MS;
     if (end_ms - since_ms > MAX_STEPS * FL_HOUR_MS) {
-        end_ms = end_of_present(FL_DAY_MS);
+        since_ms -= since_ms % FL_DAY_MS;
         step_ms = steps_in(end_ms - since_ms, MAX_STEPS * FL_DAY_MS) * FL_DAY_MS;
     }
-    uint64_t count = fl_min(steps_in(end_ms - since_ms, step_ms), end_ms / step_ms);
-    return (fl_timeline){
-        .since_ms = end_ms - count * step_ms, .step_ms = step_ms, .step_count = count};
+    return (fl_timeline){.since_ms = since_ms,
+                         .step_ms = step_ms,
+                         .step_count = steps_in(end_ms - since_ms, step_ms)};
 }

@@ -4,6 +4,8 @@
 #include "base/sort.h"
 #include "server/dashboard/periods.h"
 
+enum { MAX_CHARTED_DAYS = 90 };
+
 const char *const fl_standing_names[] = {[FL_ISSUE_UNRESOLVED] = "unresolved",
                                          [FL_ISSUE_RESOLVED] = "resolved",
                                          [FL_ISSUE_IGNORED] = "ignored",
@@ -24,6 +26,10 @@ void fl_tally_add(fl_issue_tally *tally, const fl_group_total *total) {
         tally->last_ms = fl_max(tally->last_ms, total->last_ms);
         tally->count += total->count;
     }
+}
+
+void fl_tally_merge(fl_issue_tally *sum, const fl_issue_tally *part) {
+    fl_tally_add(sum, &(fl_group_total){0, part->count, part->first_ms, part->last_ms});
 }
 
 typedef struct {
@@ -81,10 +87,12 @@ void fl_json_put_standings(fl_buffer *out, const char *key, const fl_issue_talli
     fl_json_close(out, '}');
 }
 
-fl_timeline fl_view_chart_steps(const fl_view *view, uint64_t first_ms) {
+fl_timeline fl_view_chart_steps(const fl_view *view, const fl_issue_tally *charted) {
     if (view->filter.since_ms) {
         return fl_timeline_since(view->filter.since_ms);
     }
     uint64_t last_day_ms = fl_period_start(FL_DAY_MS);
-    return fl_timeline_since(first_ms ? fl_min(first_ms, last_day_ms) : last_day_ms);
+    uint64_t span_ms = fl_min(charted->last_ms - charted->first_ms, MAX_CHARTED_DAYS * FL_DAY_MS);
+    return fl_timeline_since(charted->count ? fl_min(charted->last_ms - span_ms, last_day_ms)
+                                            : last_day_ms);
 }

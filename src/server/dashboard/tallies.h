@@ -22,6 +22,7 @@ extern const char *const fl_standing_names[]; /* ends with NULL */
 bool fl_has_standing(const fl_issue_tally *tally, size_t standing);
 
 void fl_tally_add(fl_issue_tally *tally, const fl_group_total *total);
+void fl_tally_merge(fl_issue_tally *sum, const fl_issue_tally *part);
 
 /* The issues that have events under the view's filter, the newest issue first. */
 bool fl_view_tally_issues(fl_view *view, fl_issue_tallies *tallies);
@@ -29,6 +30,6 @@ bool fl_view_tally_issues(fl_view *view, fl_issue_tallies *tallies);
 /* How many of them have each standing. */
 void fl_json_put_standings(fl_buffer *out, const char *key, const fl_issue_tallies *tallies);
 
-/* The steps of a chart, with no counts yet: the filter's period, or else the time since `first_ms`,
- * which is 0 when there are no events. */
-fl_timeline fl_view_chart_steps(const fl_view *view, uint64_t first_ms);
+/* The steps of a chart, with no counts yet: the filter's period, or else the time in which
+ * `charted` happened, but for any old stray. */
+fl_timeline fl_view_chart_steps(const fl_view *view, const fl_issue_tally *charted);
