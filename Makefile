@@ -10,8 +10,8 @@ CONFIGURE := cmake -S . -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$(absp
 
 export FAULTLINE_BUILD := $(abspath $(BUILD))
 
-.PHONY: all command sanitized demo test lint format bench check-install check-macos install clean
-.PHONY: test-needs test-programs test-tools
+.PHONY: all command sanitized demo demo-server test lint format bench check-install check-macos
+.PHONY: install clean test-needs test-programs test-tools
 ifneq ($(MAKECMDGOALS),test-needs)
 .NOTPARALLEL:
 endif
@@ -27,6 +27,9 @@ sanitized: $(BUILD)/sanitized/build.ninja
 
 demo: all
 	@scripts/demo.sh $(BUILD)/faultline
+
+demo-server: setup-curl all
+	@scripts/demo-server.sh $(BUILD)/faultline $(BUILD)/libfaultline-sdk.a
 
 # The sanitizers' own exit status is 1, which the command uses for bad input.
 test: export ASAN_OPTIONS := exitcode=99
@@ -71,8 +74,8 @@ install: all
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: setup-build setup-python setup-llvm setup-bench setup-test setup-lint
-setup-build setup-python setup-llvm setup-bench setup-test setup-lint:
+.PHONY: setup-build setup-curl setup-python setup-llvm setup-bench setup-test setup-lint
+setup-build setup-curl setup-python setup-llvm setup-bench setup-test setup-lint:
 	@$(SETUP) $(@:setup-%=%)
 
 $(BUILD)/build.ninja: | setup-build

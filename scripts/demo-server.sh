@@ -8,7 +8,11 @@ sdk=$2
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
 
-FAULTLINE_TOKEN=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
+secret() {
+    od -An -N"$1" -tx1 /dev/urandom | tr -d ' \n'
+}
+
+FAULTLINE_TOKEN=$(secret 16)
 export FAULTLINE_TOKEN
 touch "$work/log"
 "$faultline" serve --data "$work/data" --store "$work/data/store" \
@@ -28,8 +32,9 @@ member() {
     sed -n "s/.*\"$1\":\"\([^\"]*\)\".*/\1/p"
 }
 
+# Arguments: the path, and any more for curl.
 api() {
-    curl --fail --silent --show-error --noproxy '*' \
+    curl --fail --silent --show-error --noproxy '*' "${@:2}" \
         --header "Authorization: Bearer $FAULTLINE_TOKEN" "$FAULTLINE_SERVER/api/v1/$1"
 }
 
@@ -75,12 +80,12 @@ until api queue | grep -q '"backlog":0'; do
     sleep 0.05
 done
 
-link=$("$faultline" users add demo --admin | grep -o 'http[^ ]*')
+password=$(secret 6)
+api users --header "Content-Type: application/json" --output /dev/null \
+    --data "{\"name\": \"demo\", \"role\": \"admin\", \"password\": \"$password\"}"
 cat <<END
 
-Open this address, and choose a password for the account "demo":
-
-    $link
+Open $FAULTLINE_SERVER and sign in as demo, with the password $password
 
 The JSON:  curl -H 'Authorization: Bearer $FAULTLINE_TOKEN' $FAULTLINE_SERVER/api/v1/projects/1/issues
 Crash it:  $work/shop $dsn $work/mine 1.1 me free coupon    (a second run sends the crash)

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs missing packages on Debian and Ubuntu. Usage: apt.sh build|python|llvm|bench|test|lint
+# Installs missing packages on Debian and Ubuntu.
+# Usage: apt.sh build|curl|python|llvm|bench|test|lint
 set -euo pipefail
 
 build=(build-essential cmake ninja-build libarchive-dev libdeflate-dev libiberty-dev
@@ -11,12 +12,13 @@ llvm=(clang-19 lld-19 llvm-19)
 optional=()
 case $1 in
 build) required=("${build[@]}") ;;
+curl) required=(curl) ;;
 python) required=(python3-venv) ;;
 llvm) required=("${llvm[@]}") ;;
 bench) required=("${llvm[@]}" gobjc libgnustep-base-dev procps wrk) ;;
 test)
     required=("${build[@]}" dwz libcmocka-dev man-db pkg-config python3-venv zip)
-    required+=(debuginfod openssl zstd)
+    required+=(curl debuginfod openssl zstd)
     optional=("${llvm[@]}") # not in every release; the tests that need them skip
     optional+=(libc++-19-dev libc++abi-19-dev systemd)
     required+=(gdb valgrind gobjc libgnustep-base-dev)

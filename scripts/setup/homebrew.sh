@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs missing packages on macOS. Usage: homebrew.sh BUILD_DIR build|python|llvm|bench|test|lint
+# Installs missing packages on macOS.
+# Usage: homebrew.sh BUILD_DIR build|curl|python|llvm|bench|test|lint
 set -euo pipefail
 
 if ! command -v brew >/dev/null; then
@@ -10,7 +11,7 @@ fi
 formulae=(cmake ninja libarchive libdeflate simdjson zstd)
 formulae+=(argon2 brotli curl libmicrohttpd libusbmuxd libyaml openssl zlib)
 case $2 in
-build) ;;
+build | curl) ;;
 python) formulae+=(python3) ;;
 test) formulae+=(cmocka pkgconf) ;;
 *)
