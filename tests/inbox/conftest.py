@@ -1,5 +1,3 @@
-from uuid import uuid4
-
 import pytest
 
 from support.command import Faultline
@@ -17,7 +15,4 @@ def shared_server(faultline_path, tmp_path_factory):
 @pytest.fixture
 def inbox(shared_server):
     """A new project, on a server that other tests use too."""
-    made = shared_server.post(
-        "/api/v1/projects", json_body={"name": uuid4().hex}, token=shared_server.token, status=201
-    )
-    return Inbox(shared_server, made.json["id"])
+    return Inbox.of_new_project(shared_server)

@@ -3,28 +3,14 @@
 import hashlib
 import re
 
-import jsonschema
 import openapi_spec_validator
-import yaml
 
 from support.folders import CHECKOUT
-
-TEXT = (CHECKOUT / "docs/openapi.yaml").read_text()
-SPEC = yaml.safe_load(TEXT)
-OPERATIONS = {
-    (method.upper(), path): operation
-    for path, item in SPEC["paths"].items()
-    for method, operation in item.items()
-    if method != "parameters"
-}
+from support.openapi import OPERATIONS, SPEC, TEXT, check_against
 
 
 def filled(path: str, value: str = "x") -> str:
     return re.sub(r"\{\w+\}", value, path)
-
-
-def check_against(schema: dict, value: object) -> None:
-    jsonschema.validate(value, {**schema, "components": SPEC["components"]})
 
 
 def test_the_description_is_valid_and_served(serve):

@@ -48,7 +48,7 @@ def _crash(frames: Sequence[Json], images: Sequence[Json], fields: Mapping[str, 
 
 
 def named_crash(*functions: str, **fields: object) -> Json:
-    """A Sentry event whose frames, innermost first, have names already. `fields` replace its own."""
+    """A Sentry event whose frames, innermost first, have names. `fields` replace its own."""
     return _crash([{"function": name, "in_app": True} for name in functions], [], fields)
 
 
@@ -72,6 +72,12 @@ class Inbox:
         self.server = server
         self.project = project
         self.key = urlsplit(self.dsn).username
+
+    @classmethod
+    def of_new_project(cls, server: Server) -> "Inbox":
+        body = {"name": uuid4().hex}
+        made = server.post("/api/v1/projects", json_body=body, token=server.token, status=201)
+        return cls(server, made.json["id"])
 
     @property
     def dsn(self) -> str:
