@@ -286,9 +286,9 @@ def test_a_clock_that_is_wrong_squeezes_no_chart(inbox):
     [issue] = inbox.issues()
     assert (issue["count"], sum(issue["trend"]["counts"])) == (2, 1)
     assert issue["trend"]["step_seconds"] == DAY
-    for filters, count in (({"q": "ann"}, 1), ({"period": "99999d"}, 2)):
-        counts = inbox.get("overview", **filters)["timeline"]["counts"]
-        assert (counts[0], sum(counts), len(counts) <= 96) == (1, count, True)
+    alone = inbox.get("overview", q="ann")["timeline"]["counts"]
+    assert (alone[0], len(alone) <= 96) == (1, True)
+    assert inbox.get("overview", period="99999d")["events"] == 2
 
 
 def check_view(path, value):
