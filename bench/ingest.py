@@ -23,6 +23,7 @@ from workspace import CACHE
 
 METHOD_COUNT = 10_000
 EVENT_BYTES = 50_000
+APP_FRAMES = 44  # with which the stacks leave room for a list of images
 CONNECTIONS = 32
 RUNS = 3
 TARGET_RATE = 1500
@@ -98,7 +99,7 @@ def _process(contest: Contest, bodies: list[Path], samples: list[Sample]) -> Run
         return Run(load.requests / seconds, idle, server.peak_bytes(), check)
 
 
-def _results(pairs: list[tuple[Run, Run]]) -> list[Result]:
+def _results(pairs: list[tuple[Run, Run]], size: float) -> list[Result]:
     whole, bare = zip(*pairs, strict=True)
     check = min((run.check for run in (*whole, *bare)), key=lambda each: each.passed)
     rate = median(run.rate for run in whole)
@@ -106,7 +107,7 @@ def _results(pairs: list[tuple[Run, Run]]) -> list[Result]:
     peak = max(run.peak_bytes for run in whole)
     return [
         Result(
-            work=f"{EVENT_BYTES // 1000} KB events symbolicated, grouped and stored, a second",
+            work=f"{size / 1000:.0f} KB events symbolicated, grouped and stored, a second",
             ours=f"{rate:,.0f}",
             peers=f"merely stored {median(run.rate for run in bare):,.0f}",
             ratio=f"{share:.2f}x",
@@ -130,13 +131,13 @@ def main() -> int:
     app = ios_app(METHOD_COUNT)
     with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
         contest = Contest(app, Path(scratch), RUNS)
-        samples = draw_samples(contest)
+        samples = draw_samples(contest, APP_FRAMES)
         bodies = write_reports(contest, _envelope, samples, EVENT_BYTES)
         pairs = [
             (_process(contest, bodies, samples), _merely_store(contest, bodies))
             for _ in range(RUNS)
         ]
-    results = _results(pairs)
+        results = _results(pairs, median(body.stat().st_size for body in bodies))
     print(tables.table(app, results), flush=True)
     return 0 if all(result.check.passed for result in results) else 1
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import ceil
 from random import Random
 from uuid import UUID
 
@@ -91,10 +92,12 @@ def _system_frame(random: Random, images: Sequence[Image]) -> Frame:
 
 
 def invent_crash(source: Input, sites: Sequence[int], image_count: int) -> Crash:
-    """`sites` are link-time addresses: the faulting instruction, then calls."""
+    """`sites` are link-time addresses: the faulting instruction, then calls. With fewer than
+    APP_FRAMES of them, every stack is as much shorter."""
     random = Random(sites[0])
     app, system = _app_image(source, random), _system_images(image_count - 1)
-    threads = [[_system_frame(random, system) for _ in range(depth)] for depth in THREAD_DEPTHS]
+    depths = (ceil(depth * len(sites) / APP_FRAMES) for depth in THREAD_DEPTHS)
+    threads = [[_system_frame(random, system) for _ in range(depth)] for depth in depths]
 
     fault, *calls = (site - source.link_address for site in sites)
     threads[0][0] = Frame(app, fault)

@@ -47,12 +47,12 @@ def _sample(answers: list[tuple[int, Chain]]) -> Sample:
     return Sample([address for address, _ in answers], expected)
 
 
-def draw_samples(contest: Contest) -> list[Sample]:
-    needed = REPORT_COUNT * APP_FRAMES
+def draw_samples(contest: Contest, app_frames: int = APP_FRAMES) -> list[Sample]:
+    needed = REPORT_COUNT * app_frames
     candidates = contest.source.random_addresses(2 * needed)
     answers = zip(candidates, contest.llvm_symbolizer.answers(candidates), strict=True)
     usable = [(at, chain) for at, chain in answers if chain and all(level.line for level in chain)]
-    return [_sample(usable[start : start + APP_FRAMES]) for start in range(0, needed, APP_FRAMES)]
+    return [_sample(usable[start : start + app_frames]) for start in range(0, needed, app_frames)]
 
 
 def write_reports(

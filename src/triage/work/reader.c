@@ -69,7 +69,9 @@ bool fl_event_read(fl_event_reader *reader, fl_sent sent, fl_event *event, fl_er
         read->project = event->project;
         read->id = event->id;
         read->received_ms = event->received_ms;
-        read->occurred_ms = read->occurred_ms ? read->occurred_ms : event->occurred_ms;
+        /* A device's clock may be years ahead. */
+        read->occurred_ms =
+            read->occurred_ms ? fl_min(read->occurred_ms, event->received_ms) : event->occurred_ms;
         read->original = event->original;
         *event = *read;
         description.arena = (fl_arena){0};
