@@ -64,7 +64,7 @@ function projectCard(path, name) {
   );
 }
 
-/** @param {import("../routes.js").Visit} visit */
+/** @type {import("../routes.js").Route["page"]} */
 export async function settingsPage({ project, signal }) {
   const path = `/projects/${project.id}`;
   const [{ name, keys }, { releases }, mayChange] = await Promise.all([

@@ -91,7 +91,7 @@ export async function symbolsPage({ project, signal }) {
 
   const [missing, tokens] = await Promise.all([
     liveMissing(path, signal),
-    isAdmin().then((may) => may && tokensCard()),
+    isAdmin().then((may) => (may ? tokensCard() : null)),
     drawStored(stored),
   ]);
   dropTarget(signal, "Drop dSYMs, zips or ELF files to upload them", receive);

@@ -9,7 +9,10 @@ import { card, empty, table, time } from "./widgets.js";
 /** @typedef {Image & {release: string, last_seen: string}} AppImage */
 /** @typedef {{os_build: string, events: number, last_seen: string, images: Image[]}} Build */
 
-/** In capitals, as Xcode and dwarfdump print it. @param {string} uuid */
+/**
+ * In capitals, as Xcode and dwarfdump print it.
+ * @param {string} uuid
+ */
 export function uuidText(uuid) {
   return h("code", { class: "uuid" }, uuid.toUpperCase());
 }
