@@ -4,6 +4,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import yaml
 
 from support.accounts import PASSWORD, Person, add_account, signed_in
 from support.command import Faultline
@@ -215,3 +216,18 @@ def test_sign_ins_and_limits_outlast_a_restart(serve):
     assert person.account["name"] == person.name
     person.sign_in(status=429)
     assert "/#/setup/" not in server.log
+
+
+def test_every_route_admits_whom_its_description_names_and_no_other_site(server, admin):
+    member = signed_in(server)
+    for path, item in yaml.safe_load(server.get("/openapi.yaml").text)["paths"].items():
+        for method, operation in item.items():
+            if method == "parameters" or not path.startswith("/api/v1/"):
+                continue
+            call = method.upper(), re.sub(r"\{\w+\}", "999", path.removeprefix("/api/v1/"))
+            if method != "get":
+                admin.request(*call, status=403, Origin="https://elsewhere.example")
+            if security := operation["security"]:
+                is_admitted = member.request(*call, status=None).status not in (401, 403)
+                assert is_admitted == ({"signedIn": []} in security), call
+                assert is_admitted or {"signedIn": ["admin"]} in security, call
