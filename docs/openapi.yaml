@@ -98,7 +98,7 @@ paths:
       operationId: uploadSymbols
       summary: Store debug files, and answer when they are usable
       tags: [Symbols]
-      security: [adminToken: [], uploadToken: []]
+      security: [adminToken: [], uploadToken: [], signedIn: []]
       parameters:
         - name: name
           in: query
@@ -121,7 +121,7 @@ paths:
       operationId: listSymbols
       summary: List the stored images, in the order of their ids
       tags: [Symbols]
-      security: [adminToken: []]
+      security: [adminToken: [], signedIn: []]
       parameters:
         - name: after
           in: query
@@ -148,7 +148,7 @@ paths:
       operationId: querySymbols
       summary: Ask which of these images are stored
       tags: [Symbols]
-      security: [adminToken: [], uploadToken: []]
+      security: [adminToken: [], uploadToken: [], signedIn: []]
       requestBody:
         required: true
         content:
@@ -176,7 +176,7 @@ paths:
       operationId: describeQueue
       summary: Count what is accepted and not yet stored
       tags: [Inbox]
-      security: [adminToken: []]
+      security: [adminToken: [], signedIn: []]
       responses:
         "200":
           description: The envelopes and reports that wait, of all projects
@@ -194,7 +194,7 @@ paths:
       operationId: listTokens
       summary: List the upload tokens
       tags: [Tokens]
-      security: [adminToken: []]
+      security: [adminToken: [], signedIn: [admin]]
       responses:
         "200":
           description: The tokens, oldest first
@@ -210,7 +210,7 @@ paths:
       operationId: createToken
       summary: Make an upload token
       tags: [Tokens]
-      security: [adminToken: []]
+      security: [adminToken: [], signedIn: [admin]]
       requestBody:
         required: true
         content:
@@ -233,7 +233,7 @@ paths:
       operationId: revokeToken
       summary: Revoke an upload token
       tags: [Tokens]
-      security: [adminToken: []]
+      security: [adminToken: [], signedIn: [admin]]
       parameters:
         - $ref: "#/components/parameters/id"
       responses:
@@ -245,7 +245,7 @@ paths:
       operationId: getOverview
       summary: Count events over time, and crash-free sessions and users by release
       tags: [Views]
-      security: [adminToken: []]
+      security: [adminToken: [], signedIn: []]
       parameters:
         - $ref: "#/components/parameters/dsnProject"
         - $ref: "#/components/parameters/period"
@@ -268,7 +268,7 @@ paths:
       operationId: listIssues
       summary: List the issues that have events under the filters
       tags: [Views]
-      security: [adminToken: []]
+      security: [adminToken: [], signedIn: []]
       parameters:
         - $ref: "#/components/parameters/dsnProject"
         - $ref: "#/components/parameters/period"
@@ -304,7 +304,7 @@ paths:
       operationId: getIssue
       summary: Describe an issue, counting its events under the filters
       tags: [Views]
-      security: [adminToken: []]
+      security: [adminToken: [], signedIn: []]
       parameters:
         - $ref: "#/components/parameters/dsnProject"
         - {name: issue, in: path, required: true, schema: {type: integer}}
@@ -348,7 +348,7 @@ paths:
       operationId: listEvents
       summary: List the events that are kept
       tags: [Views]
-      security: [adminToken: []]
+      security: [adminToken: [], signedIn: []]
       parameters:
         - $ref: "#/components/parameters/dsnProject"
         - $ref: "#/components/parameters/period"
@@ -385,7 +385,7 @@ paths:
       operationId: getEvent
       summary: Describe an event. The filters apply to `older`
       tags: [Views]
-      security: [adminToken: []]
+      security: [adminToken: [], signedIn: []]
       parameters:
         - $ref: "#/components/parameters/dsnProject"
         - $ref: "#/components/parameters/event"
@@ -409,7 +409,7 @@ paths:
       operationId: downloadAppleReport
       summary: Download an event as an Apple crash report
       tags: [Views]
-      security: [adminToken: []]
+      security: [adminToken: [], signedIn: []]
       parameters:
         - $ref: "#/components/parameters/dsnProject"
         - $ref: "#/components/parameters/event"
@@ -425,7 +425,7 @@ paths:
       operationId: downloadOriginal
       summary: Download an event as it was sent
       tags: [Views]
-      security: [adminToken: []]
+      security: [adminToken: [], signedIn: []]
       parameters:
         - $ref: "#/components/parameters/dsnProject"
         - $ref: "#/components/parameters/event"
@@ -441,7 +441,7 @@ paths:
       operationId: downloadAttachment
       summary: Download an attachment
       tags: [Views]
-      security: [adminToken: []]
+      security: [adminToken: [], signedIn: []]
       parameters:
         - $ref: "#/components/parameters/dsnProject"
         - $ref: "#/components/parameters/event"
@@ -458,7 +458,7 @@ paths:
       operationId: listFacets
       summary: List the values that the filters can take
       tags: [Views]
-      security: [adminToken: []]
+      security: [adminToken: [], signedIn: []]
       parameters:
         - $ref: "#/components/parameters/dsnProject"
         - $ref: "#/components/parameters/period"
@@ -485,7 +485,7 @@ paths:
       operationId: listMissingSymbols
       summary: List the images whose symbols kept events lack
       tags: [Views]
-      security: [adminToken: []]
+      security: [adminToken: [], signedIn: []]
       parameters:
         - $ref: "#/components/parameters/dsnProject"
       responses:
@@ -1058,7 +1058,7 @@ paths:
       operationId: sendReports
       summary: Send a file of reports, or a zip of such files
       tags: [Ingest]
-      security: [adminToken: []]
+      security: [adminToken: [], signedIn: []]
       parameters:
         - $ref: "#/components/parameters/dsnProject"
         - {name: name, in: query, description: The file's name., schema: {type: string}}

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from uuid import uuid4
 
 import pytest
 from playwright.sync_api import expect
@@ -46,6 +47,13 @@ def inbox(server, request):
     return Inbox(server, made.json["id"])
 
 
+def go(page, address):
+    """The page before stays until the new one is drawn, and its fields must not be filled."""
+    page.goto("#/nowhere")
+    expect(page.get_by_text("no such page")).to_be_visible()
+    page.goto(address)
+
+
 def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
@@ -88,7 +96,7 @@ def test_from_the_logged_link_to_the_first_crash(browser, serve, faultline):
 
 def test_an_invited_member_comes_in_on_a_phone(browser, server, page, inbox):
     name = "bo+ios@example.com"
-    page.goto("#/people")
+    go(page, "#/people")
     submit(page, {"Name or email": name})
     link = page.locator(".callout pre").inner_text()
     expect(page.get_by_role("row", name=name)).to_contain_text("invited")
@@ -120,14 +128,14 @@ def test_an_invited_member_comes_in_on_a_phone(browser, server, page, inbox):
 
 def test_a_role_is_changed_in_the_list(server, page):
     person = Person(server, add_account(server)["name"])
-    page.goto("#/people?again")
+    go(page, "#/people")
     page.get_by_label(f"Role of {person.name}").select_option("admin")
     expect(page.get_by_text("has the role of admin")).to_be_visible()
     assert person.sign_in().json["account"]["role"] == "admin"
 
 
 def test_a_project_is_made_given_a_new_key_and_deleted(server, page):
-    page.goto("#/projects")
+    go(page, "#/projects")
     submit(page, {"Name": MARKUP})
     expect_heading(page, "Send your first crash")
     inbox = Inbox(server, int(re.search(r"projects/(\d+)", page.url)[1]))
@@ -148,14 +156,14 @@ def test_a_project_is_made_given_a_new_key_and_deleted(server, page):
 def test_a_release_is_deleted(page, inbox):
     release = f"shop@1.0+7/#?{MARKUP}"
     inbox.send(named_crash("pay", release=release), named_crash("undo"))
-    page.goto(f"#/projects/{inbox.project}/settings")
+    go(page, f"#/projects/{inbox.project}/settings")
     confirm(page, f"Delete {release}")
     expect(page.locator("tbody tr")).to_have_count(1)
     assert inbox.counts() == [("undo", 1)]
 
 
 def test_a_webhook_is_saved_tried_and_removed(server, page, inbox):
-    page.goto(f"#/projects/{inbox.project}/settings")
+    go(page, f"#/projects/{inbox.project}/settings")
     submit(page, {"URL": f"{server.url}/nothing-here"})
     press(page, "Send a test")
     expect(page.locator("p", has_text="failed")).to_contain_text("404")
@@ -166,20 +174,26 @@ def test_a_webhook_is_saved_tried_and_removed(server, page, inbox):
 
 def test_missing_symbols_are_listed_until_they_are_uploaded(page, inbox):
     inbox.send_report((CHECKOUT / "examples/Shop.crash").read_bytes())
+    system = {"type": "macho", "code_file": "/usr/lib/libobjc.A.dylib", "debug_id": str(uuid4())}
+    system |= {"image_addr": "0x180000000", "image_size": 4096}
+    event = named_crash(debug_meta={"images": [system]})
+    event["exception"]["values"][0]["stacktrace"]["frames"] = [{"instruction_addr": "0x180000010"}]
+    inbox.send(event)
     (missing,) = inbox.get("missing-symbols")["app"]
-    page.goto(f"#/projects/{inbox.project}/symbols")
+    go(page, f"#/projects/{inbox.project}/symbols")
     uuid = missing["uuid"].upper()
     expect(page.locator(".card", has_text="Missing from the app")).to_contain_text(uuid)
-    expect(page.get_by_text("Missing from the system")).to_be_visible()
     files = [CHECKOUT / "examples/Shop.crash", DSYM / "Resources/DWARF/Shop"]
     page.locator("input[type=file]").set_input_files(files)
     expect(page.locator(".callout.bad")).to_contain_text("Shop.crash")
     expect(page.locator(".card", has_text="Stored, for all projects")).to_contain_text(uuid)
     expect(page.get_by_text("Nothing is missing")).to_be_visible()
+    page.get_by_text("21E219").click()
+    expect(page.get_by_role("row", name="libobjc")).to_contain_text(system["debug_id"].upper())
 
 
 def test_an_upload_token_is_made_and_revoked(server, page):
-    page.goto("#/projects/1/symbols")
+    go(page, "#/projects/1/symbols")
     submit(page, {"Token name": MARKUP})
     command = page.locator("pre", has_text=f"FAULTLINE_SERVER={server.url} ").inner_text()
     token = re.search(r"FAULTLINE_TOKEN=(\w+)", command)[1]

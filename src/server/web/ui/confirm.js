@@ -11,14 +11,17 @@ import { button } from "./widgets.js";
  */
 function ask(question, consequence, verb) {
   const dialog = h("dialog", { class: "question", "aria-label": question });
+  const dismiss = () => dialog.close();
   const choices = [
-    button("Cancel", () => dialog.close()),
+    button("Cancel", dismiss),
     button(verb, () => dialog.close("yes"), "danger"),
   ];
   dialog.append(h("h2", {}, question), h("p", {}, consequence), h("div", { class: "row" }, choices));
   document.body.appendChild(dialog).showModal();
+  addEventListener("popstate", dismiss);
   return new Promise((resolve) => {
     dialog.onclose = () => {
+      removeEventListener("popstate", dismiss);
       dialog.remove();
       resolve(dialog.returnValue === "yes");
     };
