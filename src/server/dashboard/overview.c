@@ -48,7 +48,7 @@ static bool put_releases(fl_view *view, const fl_health *health) {
     fl_facet_values values;
     if (!fl_registry_releases(view->registry, view->filter.project, view->arena, &releases,
                               view->error) ||
-        !view->events->facets(view->events, &view->filter, MAX_FACET_VALUES, view->arena, &values,
+        !view->events->facets(view->events, &view->filter, releases.count + 1, view->arena, &values,
                               view->error)) {
         return false;
     }
