@@ -45,7 +45,10 @@ static void put_sentence(fl_buffer *out, const subject *about) {
     put_quoted(&text, " in ", about->project.name);
     put_quoted(&text, ", release ", about->alert->release);
     put_quoted(&text, ": ", about->issue.title);
-    put_quoted(&text, " at ", about->issue.culprit);
+    if (about->issue.id &&
+        fl_str_find(about->issue.title, about->issue.culprit.ptr) == FL_NOT_FOUND) {
+        put_quoted(&text, " at ", about->issue.culprit);
+    }
     if (about->issue.id) {
         fl_printf(&text, "\n%.*s", FL_STR_ARG(about->url));
     }

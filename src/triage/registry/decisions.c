@@ -9,20 +9,19 @@ bool fl_registry_set_status(fl_registry *registry, uint64_t project, uint64_t id
     return fl_registry_change(
         registry,
         FL_SQL("UPDATE issues SET status = $3, status_ms = $4, is_regression = 0, "
-               "regressed_in = '', resolved_in = CASE WHEN $5 = 1 THEN last_release ELSE '' END "
+               "regressed_in = '' "
                "WHERE project = $1 AND id = $2",
                fl_sql_number(project), fl_sql_number(id), fl_sql_number(status),
-               fl_sql_number(fl_wall_ms()), fl_sql_number(status == FL_ISSUE_RESOLVED)),
+               fl_sql_number(fl_wall_ms())),
         NULL, error);
 }
 
 void fl_copy_status(fl_sql *sql, uint64_t id, const fl_issue *from) {
     fl_sql_run(sql, FL_SQL("UPDATE issues SET status = $2, status_ms = $3, is_regression = $4, "
-                           "last_release = $5, resolved_in = $6, regressed_in = $7 WHERE id = $1",
+                           "last_release = $5, regressed_in = $6 WHERE id = $1",
                            fl_sql_number(id), fl_sql_number(from->status),
                            fl_sql_number(from->status_ms), fl_sql_number(from->is_regression),
-                           fl_sql_text(from->last_release), fl_sql_text(from->resolved_in),
-                           fl_sql_text(from->regressed_in)));
+                           fl_sql_text(from->last_release), fl_sql_text(from->regressed_in)));
 }
 
 static bool has_groups(fl_sql *sql, uint64_t project, uint64_t id) {

@@ -42,15 +42,14 @@ static bool read_issue(void *item, const fl_sql_value *columns, fl_arena *arena)
            fl_keep_text(&issue->kind, columns[8], arena) &&
            fl_keep_text(&issue->first_release, columns[9], arena) &&
            fl_keep_text(&issue->last_release, columns[10], arena) &&
-           fl_keep_text(&issue->resolved_in, columns[11], arena) &&
-           fl_keep_text(&issue->regressed_in, columns[12], arena);
+           fl_keep_text(&issue->regressed_in, columns[11], arena);
 }
 
 fl_issue fl_read_issue(fl_sql *sql, uint64_t project, uint64_t id, fl_arena *arena) {
     fl_issue issue = {0};
     fl_read_row(sql,
                 FL_SQL("SELECT id, created_ms, status, status_ms, is_regression, successor, title, "
-                       "culprit, kind, first_release, last_release, resolved_in, regressed_in "
+                       "culprit, kind, first_release, last_release, regressed_in "
                        "FROM issues WHERE project = $1 AND id = $2",
                        fl_sql_number(project), fl_sql_number(id)),
                 read_issue, &issue, arena);

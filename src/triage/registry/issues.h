@@ -23,7 +23,7 @@ typedef struct {
     fl_issue_status status;
     uint64_t status_ms;  /* when that last changed */
     fl_str last_release; /* the latest that it has been seen in; a later one is a regression */
-    fl_str first_release, resolved_in, regressed_in;
+    fl_str first_release, regressed_in;
     bool is_regression;
     /* The issue that it was merged into, which leaves it no groups; or the one that late symbols
      * last moved an event of it to, which counts only when it has no events left. Or 0. */

@@ -17,7 +17,7 @@ static const char version_1[] =
     "  title TEXT NOT NULL, culprit TEXT NOT NULL, kind TEXT NOT NULL, created_ms INTEGER NOT NULL,"
     "  status INTEGER NOT NULL DEFAULT 0, status_ms INTEGER NOT NULL DEFAULT 0,"
     "  first_release TEXT NOT NULL, last_release TEXT NOT NULL,"
-    "  resolved_in TEXT NOT NULL DEFAULT '', regressed_in TEXT NOT NULL DEFAULT '',"
+    "  regressed_in TEXT NOT NULL DEFAULT '',"
     "  is_regression INTEGER NOT NULL DEFAULT 0, successor INTEGER NOT NULL DEFAULT 0,"
     "  spiked_ms INTEGER NOT NULL DEFAULT 0);"
     "CREATE INDEX issues_by_project ON issues (project);"
