@@ -40,7 +40,10 @@ function show(path, parts) {
   fill(frame, parts);
   const heading = frame.querySelector("h1")?.textContent;
   document.title = heading ? `${heading} · Faultline` : "Faultline";
-  if (path !== shownPath) scrollTo(0, 0);
+  if (path !== shownPath) {
+    frame.querySelector("[aria-current=page]")?.scrollIntoView({ inline: "center" });
+    scrollTo(0, 0);
+  }
   const kept = path === shownPath && focused ? document.getElementById(focused) : null;
   const target = kept ?? frame.querySelector("[autofocus]") ?? frame.querySelector("main");
   if (target instanceof HTMLElement) target.focus({ preventScroll: true });

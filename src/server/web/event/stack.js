@@ -1,4 +1,4 @@
-/** A stack: the app's own frames stand out, and runs of the system's fold. */
+/** A stack: the app's own frames stand out, and runs of the system's or of a recursion fold. */
 
 import { h } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
@@ -46,28 +46,41 @@ function frameRow(frame) {
   return h("details", { open: frame.is_culprit }, summary, source(frame));
 }
 
-/** @param {Frame[]} frames */
-function fold(frames) {
+/** @typedef {{noun: string | null, frames: Frame[]}} Run Neighbours that fold for one reason. */
+
+/** @param {Run} run */
+function fold({ noun, frames }) {
   const images = [...new Set(frames.flatMap(({ image }) => image ?? []))];
   const named = images.slice(0, NAMED_IMAGES).join(", ") + (images[NAMED_IMAGES] ? "…" : "");
-  const summary = h("summary", {}, counted(frames.length, "system frame"), h("span", {}, named));
+  const summary = h("summary", {}, counted(frames.length, `${noun} frame`), h("span", {}, named));
   return h("details", { class: "fold" }, summary, frames.map(frameRow));
 }
 
 /**
- * Splits frames into runs that may fold, and single frames that do not. The innermost frame says
- * how it ended, so it never does.
+ * Why each frame may fold, if it may. The innermost says how it ended, so it never does.
  * @param {Frame[]} frames
  */
-function runs(frames) {
+function foldReasons(frames) {
   const hasOwn = frames.some((frame) => frame.in_app);
-  const folds = (/** @type {number} */ i) =>
-    hasOwn && i > 0 && !frames[i].in_app && !frames[i].is_grouped;
-  /** @type {Frame[][]} */
+  const places = frames.map((frame) => `${frameName(frame)} ${frame.address ?? frame.line}`);
+  let isInRecursion = false;
+  return frames.map((frame, i) => {
+    const isRepeated = places.indexOf(places[i]) < i;
+    isInRecursion = isRepeated && (isInRecursion || Boolean(frame.in_app) || !hasOwn);
+    if (i === 0 || frame.is_grouped) return null;
+    if (isInRecursion) return "repeated";
+    return hasOwn && !frame.in_app ? "system" : null;
+  });
+}
+
+/** @param {Frame[]} frames */
+function runs(frames) {
+  /** @type {Run[]} */
   const found = [];
-  frames.forEach((frame, i) => {
-    if (folds(i) && folds(i - 1) && !frame.omitted_before) found[found.length - 1].push(frame);
-    else found.push([frame]);
+  foldReasons(frames).forEach((noun, i) => {
+    const last = found[found.length - 1];
+    if (noun && noun === last.noun && !frames[i].omitted_before) last.frames.push(frames[i]);
+    else found.push({ noun, frames: [frames[i]] });
   });
   return found;
 }
@@ -75,10 +88,13 @@ function runs(frames) {
 /** @param {Stack} stack */
 export function frameList({ frames }) {
   const gap = (/** @type {string} */ text) => h("p", { class: "gap" }, text);
-  const rows = runs(frames).map((run) => [
-    run[0].omitted_before ? gap(`${counted(run[0].omitted_before, "frame")} left out`) : null,
-    run.length > 1 ? fold(run) : frameRow(run[0]),
-  ]);
+  const rows = runs(frames).map((run) => {
+    const [first, second] = run.frames;
+    return [
+      first.omitted_before ? gap(`${counted(first.omitted_before, "frame")} left out`) : null,
+      second ? fold(run) : frameRow(first),
+    ];
+  });
   return h("div", { class: "frames flush" }, frames.length ? rows : gap("No frames"));
 }
 

@@ -43,7 +43,7 @@ function diagnosisCard({ diagnosis, exception }) {
     "section",
     { class: "card diagnosis", "aria-label": "Diagnosis", hidden: !diagnosis && !raw },
     diagnosis && h("p", {}, diagnosis.summary),
-    raw && h("pre", { class: diagnosis && "muted" }, raw),
+    raw !== diagnosis?.summary && h("pre", { class: diagnosis && "muted" }, raw),
   );
 }
 

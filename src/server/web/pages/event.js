@@ -4,6 +4,7 @@ import { downloads, eventBody, eventSurroundings } from "../event/view.js";
 import { apiUrl, get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { link } from "../lib/router.js";
+import { shortTitle } from "../ui/issue_parts.js";
 import { jsonLink, pageHeader } from "../ui/widgets.js";
 
 /** @param {import("../routes.js").Visit} visit */
@@ -16,7 +17,7 @@ export async function eventPage({ project, params }) {
   return [
     pageHeader(
       event.failure ? "Not processed" : event.culprit || event.title,
-      event.culprit && event.title,
+      event.failure ? event.title : event.culprit && shortTitle(event),
       jsonLink(apiUrl(path)),
       downloads(base, event),
       event.issue && h("a", { class: "button primary", href }, `Issue #${event.issue}`),

@@ -23,7 +23,7 @@ function eventEntry(base, event, isNew) {
     { class: isNew ? "entry new" : "entry" },
     entryText(
       link(`${base}/events/${event.id}`),
-      event.failure ? { title: event.failure, culprit: "" } : event,
+      event.failure ? { title: event.failure, culprit: event.title } : event,
       event.failure ? badge("Not processed", "warn") : kindBadge(event.kind),
       event.count > 1 && badge(`${event.count} times`),
       notes.map((note) => note && h("span", {}, note)),

@@ -7,7 +7,7 @@ import { compact, number, percent } from "../lib/format.js";
 import { link, redirect, refresh } from "../lib/router.js";
 import { figure, meter, sparkline } from "../ui/charts.js";
 import { FACETS, filterChips, filters, linkWith } from "../ui/filters.js";
-import { kindBadge, statusBadge, statusButtons } from "../ui/issue_parts.js";
+import { kindBadge, shortTitle, statusBadge, statusButtons } from "../ui/issue_parts.js";
 import { button, card, empty, jsonLink, pageHeader, table, time, toast } from "../ui/widgets.js";
 
 /** @typedef {import("../lib/shapes.js").WholeIssue} WholeIssue */
@@ -122,7 +122,7 @@ export async function issuePage({ project, params, query, signal }) {
   return [
     pageHeader(
       issue.culprit || issue.title,
-      h("span", { class: "notes" }, subtitle, issue.culprit && h("span", {}, issue.title)),
+      h("span", { class: "notes" }, subtitle, issue.culprit && h("span", {}, shortTitle(issue))),
       jsonLink(apiUrl(path, filters())),
       statusButtons(base, [issue]),
     ),

@@ -96,6 +96,7 @@ export async function issuesPage(visit) {
   const [list, bar] = await Promise.all([get(`${base}/issues`, query), filterBar(base)]);
   const status = query.get("status") || "unresolved";
   const offset = Number(query.get("offset"));
+  if (offset > 0 && !list.issues.length && !visit.signal.aborted) location.replace(linkWith({}));
   const content = list.issues.length ? selectableList(base, list.issues) : noIssues(base, status);
   return [
     pageHeader("Issues", null, jsonLink(apiUrl(`${base}/issues`, query)), reportIntake(visit)),

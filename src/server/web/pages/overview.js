@@ -1,20 +1,21 @@
 /** How a project is doing: events over time, and the health of each release. */
 
 import { apiUrl, get } from "../lib/api.js";
-import { h } from "../lib/dom.js";
+import { fill, h } from "../lib/dom.js";
 import { compact, counted, number, percent } from "../lib/format.js";
 import { link, redirect } from "../lib/router.js";
 import { barChart, figure, meter } from "../ui/charts.js";
 import { reportIntake } from "../ui/drop.js";
 import { filterBar, filters } from "../ui/filters.js";
 import { entryList, issueEntry } from "../ui/issue_parts.js";
-import { card, empty, jsonLink, pageHeader, table } from "../ui/widgets.js";
+import { button, card, empty, jsonLink, pageHeader, table } from "../ui/widgets.js";
 
 /** @typedef {import("../lib/shapes.js").Release} Release */
 /** @typedef {import("../lib/shapes.js").Issue} Issue */
 
 const TOP_ISSUES = 5;
-const SHOWN_RELEASES = 12;
+const FEW_RELEASES = 8;
+const NOT_OF_SESSIONS = ["q", "os", "device", "kind", "tag"];
 const AXIS_STARTS = [0.99, 0.95, 0.9, 0.75, 0.5];
 
 /** @param {number} crashed @param {number} all */
@@ -62,7 +63,14 @@ function releasesCard(base, releases) {
   const note = releases.some((each) => each.sessions)
     ? `Bars run from ${Math.round(start * 100)}% to 100%`
     : "Crash-free rates need an SDK that sends sessions";
-  return card("Releases", table(headings, rows), h("small", { class: "muted" }, note));
+  const list = h("div", { class: "releases flush" }, table(headings, rows.slice(0, FEW_RELEASES)));
+  const showAll = () => {
+    fill(list, table(headings, rows));
+    all.remove();
+  };
+  const all = button(`Show all ${rows.length}`, showAll, "quiet");
+  const hasMore = rows.length > FEW_RELEASES;
+  return card("Releases", list, h("small", { class: "muted" }, note), hasMore && all);
 }
 
 /** @param {string} base @param {Issue[]} issues */
@@ -88,6 +96,8 @@ export async function overviewPage(visit) {
   return [
     pageHeader("Overview", null, json, reportIntake(visit)),
     bar,
+    NOT_OF_SESSIONS.some((name) => filters().get(name)) &&
+      h("p", { class: "muted" }, "Crash-free rates follow only period, release and environment."),
     h(
       "div",
       { class: "figures" },
@@ -97,7 +107,7 @@ export async function overviewPage(visit) {
       figure("Unresolved issues", compact(issues.unresolved), `${issues.regressed} regressed`),
     ),
     card("Events over time", barChart(overview.timeline)),
-    releases.length > 0 && releasesCard(base, releases.slice(0, SHOWN_RELEASES)),
+    releases.length > 0 && releasesCard(base, releases),
     topIssuesCard(base, top.issues),
   ];
 }

@@ -38,6 +38,8 @@ function axisTop(highest) {
 /** @param {Timeline} timeline @param {number} top */
 function bars(timeline, top) {
   const { counts } = timeline;
+  const days = timeline.step_seconds / DAY_SECONDS;
+  const span = days > 1 ? `${days} days from ` : "";
   const drawn = counts.map((count, step) => {
     const height = count && Math.max(count / top, LEAST_VISIBLE_SHARE);
     const x = length((step + (1 - BAR_SHARE) / 2) / counts.length);
@@ -45,7 +47,7 @@ function bars(timeline, top) {
     return svg(
       "g",
       {},
-      svg("title", {}, `${stepName(timeline, step)}: ${counted(count, "event")}`),
+      svg("title", {}, `${span}${stepName(timeline, step)}: ${counted(count, "event")}`),
       svg("rect", { class: "slot", x, width, height: "100%" }),
       svg("rect", { x, width, y: length(1 - height), height: length(height), rx: 1.5 }),
     );

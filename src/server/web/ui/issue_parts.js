@@ -52,14 +52,25 @@ export function statusButtons(base, issues) {
 }
 
 /**
+ * A title for showing beside its culprit, with which it often ends.
+ * @param {{title: string, culprit: string}} subject
+ */
+export function shortTitle({ title, culprit }) {
+  const ending = ` in ${culprit}`;
+  return title.endsWith(ending) ? title.slice(0, -ending.length) : title;
+}
+
+/**
  * The two lines that name an issue or an event in a list.
  * @param {string} href @param {{title: string, culprit: string}} subject @param {Child[]} notes
  */
-export function entryText(href, { title, culprit }, ...notes) {
+export function entryText(href, subject, ...notes) {
+  const { title, culprit } = subject;
+  const names = [culprit && h("strong", {}, culprit), h("span", {}, shortTitle(subject))];
   return h(
     "div",
     { class: "entry-text" },
-    h("a", { href, id: href, title }, culprit && h("strong", {}, culprit), h("span", {}, title)),
+    h("a", { href, id: href, title }, names),
     h("div", { class: "notes" }, ...notes),
   );
 }
