@@ -1,6 +1,7 @@
 """The pages that show crashes, used in Chromium by someone who is signed in."""
 
 import re
+import shutil
 from datetime import UTC, datetime
 from uuid import uuid4
 
@@ -81,18 +82,16 @@ def figure(page, name):
     return page.locator(".figure", has=page.get_by_text(name, exact=True)).locator("strong")
 
 
-def drop(page, name, text):
-    files = page.evaluate_handle(
-        """([name, text]) => {
-            const transfer = new DataTransfer();
-            transfer.items.add(new File([text], name));
-            return transfer;
-        }""",
-        [name, text],
-    )
-    page.dispatch_event("main", "dragover", {"dataTransfer": files})
+def drop(page, *paths):
+    """As from a file manager, which Playwright has no call for."""
+    session = page.context.new_cdp_session(page)
+    data = {"items": [], "files": [str(path) for path in paths], "dragOperationsMask": 1}
+    drag = {"x": 600, "y": 400, "data": data}
+    for step in ("dragEnter", "dragOver", "dragOver"):
+        session.send("Input.dispatchDragEvent", {"type": step, **drag})
     expect(page.get_by_text("Drop crash reports")).to_be_visible()
-    page.dispatch_event("main", "drop", {"dataTransfer": files})
+    session.send("Input.dispatchDragEvent", {"type": "drop", **drag})
+    session.detach()
 
 
 def full_crash(text="plain"):
@@ -218,9 +217,11 @@ def test_a_recursion_folds(page, inbox):
     expect(page.get_by_text("38 repeated frames")).to_be_visible()
 
 
-def test_a_dropped_report_shows_raw_and_then_with_its_symbols(page, inbox, server):
+def test_a_dropped_report_shows_raw_and_then_with_its_symbols(page, inbox, server, tmp_path):
+    shutil.copy(REPORT, tmp_path)
     show(page, inbox, "/issues")
-    drop(page, REPORT.name, REPORT.read_text())
+    drop(page, DWARF, tmp_path)
+    expect(page.locator(".toast.bad")).to_contain_text("Shop: ")
     expect(page.get_by_role("heading", name="Live feed")).to_be_visible()
     follow(page, "EXC_BAD_ACCESS")
     expect(page.get_by_text("Symbols are missing")).to_be_visible()

@@ -114,7 +114,7 @@ export async function issuePage({ project, params, query, signal }) {
   }
   const eventId = query.get("event") ?? issue.latest_event;
   /** @type {WholeEvent | null} */
-  const event = eventId ? await get(`${base}/events/${encodeURIComponent(eventId)}`) : null;
+  const event = eventId && (await get(`${base}/events/${encodeURIComponent(eventId)}`, filters()));
   const subtitle = [kindBadge(issue.kind), statusBadge(issue), `#${issue.id}`];
   const body = event
     ? [eventPicker(base, issue, event), ...eventBody(base, event)]
