@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+import browsing
 import budgets
 import demangle
 import device_names
@@ -36,6 +37,7 @@ ROWS = {
 # These bring their own inputs and print their own tables.
 TABLES = {
     "ingest": ingest.main,
+    "browsing": browsing.main,
     "stripped": stripped.main,
     "device-names": device_names.main,
     "demangle": demangle.main,

@@ -36,3 +36,13 @@ function(add_command_sources test pattern)
 endfunction()
 add_command_sources(test_build "^src/reload/(commands/|tool\\.c)")
 add_command_sources(test_watcher "^src/reload/watch/")
+
+# And these of the server.
+set(store_sources ${FAULTLINE_SERVER_SOURCES})
+list(FILTER store_sources INCLUDE REGEX "^src/triage/(events/sqlite|sql)/")
+list(TRANSFORM store_sources PREPEND ${PROJECT_SOURCE_DIR}/)
+add_library(event_store_subject OBJECT EXCLUDE_FROM_ALL ${store_sources})
+target_link_libraries(event_store_subject PUBLIC faultline_settings SQLite::SQLite3)
+set_target_properties(event_store_subject PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_link_libraries(test_event_counts PRIVATE event_store_subject)
+target_link_libraries(test_event_store PRIVATE event_store_subject)
