@@ -24,7 +24,9 @@ from workspace import CACHE, note
 
 EVENTS = 1_000_000
 BUGS, FUNCTIONS, CALLERS, DEPTH = 2000, 20_000, 10, 12
-RELEASES, SYSTEMS, DEVICES, USERS, DAYS = 30, 40, 60, 200_000, 90
+RELEASES, SYSTEMS, DEVICES, USERS = 30, 40, 60, 200_000
+# Every other day, so that a midnight during the run moves no event out of a period.
+DAYS = range(0, 90, 2)
 CONNECTIONS = 16
 RUNS = 9
 TARGET_SECONDS = 0.1
@@ -63,7 +65,7 @@ def draw_crashes() -> list[Crash]:
     """All is independent, dates included, so that no filter can pass over any part of the store."""
     dice = random.Random(1)
     skewed = [_skewed(dice, each) for each in (BUGS, CALLERS, RELEASES, SYSTEMS, DEVICES)]
-    even = [dice.choices(range(each), k=EVENTS) for each in (USERS, 3, DAYS)]
+    even = [dice.choices(each, k=EVENTS) for each in (range(USERS), range(3), DAYS)]
     return [Crash(*values) for values in zip(range(1, EVENTS + 1), *skewed, *even, strict=True)]
 
 
@@ -102,7 +104,9 @@ def _send(server: Server, crashes: Sequence[Crash]) -> None:
 def fill(server: Server, crashes: Sequence[Crash]) -> None:
     note(f"sending {len(crashes):,} events")
     with ThreadPoolExecutor(CONNECTIONS) as pool:
-        list(pool.map(partial(_send, server), (crashes[i::CONNECTIONS] for i in range(CONNECTIONS))))
+        list(
+            pool.map(partial(_send, server), (crashes[i::CONNECTIONS] for i in range(CONNECTIONS)))
+        )
     while server.get("/api/v1/queue")["backlog"]:
         time.sleep(1)
 

@@ -237,7 +237,8 @@ static void check_lacks_and_failures(void) {
     fl_event_page all = {.limit = EVENTS, .wants_failures = true};
     assert_true(store->list(store, &(fl_event_filter){.project = 1}, all, &arena, &list, NULL));
     assert_int_equal(list.count, failure_count);
-    assert_true(store->lacking(store, image, (fl_event_page){.limit = EVENTS}, &arena, &list, NULL));
+    assert_true(
+        store->lacking(store, image, (fl_event_page){.limit = EVENTS}, &arena, &list, NULL));
     assert_int_equal(list.count, lacking_count);
     assert_str(fl_bytes_as_str(list.items[0].original), "original");
 
@@ -280,7 +281,8 @@ static void add_events(void) {
         describe_at_random(i);
     }
     for (size_t start = 0; start < EVENTS; start += BATCH) {
-        fl_event_batch batch = {.events = events + start, .event_count = fl_min(BATCH + 50, EVENTS - start)};
+        fl_event_batch batch = {.events = events + start,
+                                .event_count = fl_min(BATCH + 50, EVENTS - start)};
         assert_true(store->add(store, &batch, NULL));
     }
 }

@@ -190,7 +190,8 @@ TEST(counts_that_outgrow_their_share_go_from_the_oldest) {
         events[i].original.len = 0;
         events[i].title = fl_arena_printf(&arena, "%0*zu", TITLE_SIZE, i);
     }
-    assert_true(store->add(store, &(fl_event_batch){.events = events, .event_count = EVENTS}, NULL));
+    assert_true(
+        store->add(store, &(fl_event_batch){.events = events, .event_count = EVENTS}, NULL));
     assert_true(store->trim(store, (fl_retention){.max_bytes = CAP}, NOW, NULL));
     assert_true(bytes_on_disk() <= CAP);
     assert_in_range(counted(), 1, EVENTS / 2);
@@ -268,7 +269,8 @@ TEST(damaged_counts_are_an_error) {
                                     damages[i], FL_COLUMN_GROUP)
                         .ptr);
         fl_error error;
-        assert_false(store->group_totals(store, &everything, &arena, &(fl_group_totals){0}, &error));
+        assert_false(
+            store->group_totals(store, &everything, &arena, &(fl_group_totals){0}, &error));
         assert_contains(fl_str_of(error.message), "damaged");
     }
 }

@@ -203,18 +203,17 @@ size_t fl_block_find_event(const fl_block *block, uint64_t event) {
 }
 
 static uint64_t save_columns(fl_block *block) {
-    fl_buffer data = {0};
     uint64_t size = 0;
     for (fl_column column = 0; column < FL_COLUMN_COUNT; column++) {
-        data.len = 0;
+        fl_buffer data = {0};
         put_column(&data, &block->columns[column]);
         fl_require_memory(block->sql, !data.failed);
         fl_sql_run(block->sql,
                    FL_SQL("REPLACE INTO columns VALUES ($1, $2)", column_id(block->number, column),
                           fl_sql_bytes(fl_str_as_bytes(fl_buffer_str(&data)))));
         size += data.len;
+        fl_buffer_free(&data);
     }
-    fl_buffer_free(&data);
     return size;
 }
 

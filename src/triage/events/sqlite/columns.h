@@ -5,30 +5,31 @@
 
 typedef enum {
     /* These hold the numbers of terms. */
-    FL_COLUMN_RELEASE,
-    FL_COLUMN_ENVIRONMENT,
-    FL_COLUMN_OS,
-    FL_COLUMN_DEVICE,
-    FL_COLUMN_KIND,
-    FL_COLUMN_GROUP,
-    FL_COLUMN_USER,
-    FL_COLUMN_TITLE,
-    FL_COLUMN_STACK,
+    FL_COLUMN_RELEASE = 0,
+    FL_COLUMN_ENVIRONMENT = 1,
+    FL_COLUMN_OS = 2,
+    FL_COLUMN_DEVICE = 3,
+    FL_COLUMN_KIND = 4,
+    FL_COLUMN_GROUP = 5,
+    FL_COLUMN_USER = 6,
+    FL_COLUMN_TITLE = 7,
+    FL_COLUMN_STACK = 8,
     /* So do these, any number for each row. A tag and its key stand at the same place. */
-    FL_COLUMN_TAGS,
-    FL_COLUMN_TAG_KEYS,
-    FL_COLUMN_LACKING,
+    FL_COLUMN_TAGS = 9,
+    FL_COLUMN_TAG_KEYS = 10,
+    FL_COLUMN_LACKING = 11,
     /* Where each row's part of those ends. */
-    FL_COLUMN_TAGS_END,
-    FL_COLUMN_LACKING_END,
+    FL_COLUMN_TAGS_END = 12,
+    FL_COLUMN_LACKING_END = 13,
 
-    FL_COLUMN_OCCURRED,
-    FL_COLUMN_RECEIVED,
-    FL_COLUMN_WEIGHT,
-    FL_COLUMN_EVENT,   /* its number in the table of events */
-    FL_COLUMN_CRASHED, /* the weight of the sessions that this row is the first to call crashed */
-    FL_COLUMN_HAS_CRASHED,
-    FL_COLUMN_COUNT,
+    FL_COLUMN_OCCURRED = 14,
+    FL_COLUMN_RECEIVED = 15,
+    FL_COLUMN_WEIGHT = 16,
+    FL_COLUMN_EVENT = 17, /* its number in the table of events */
+    FL_COLUMN_CRASHED =
+        18, /* the weight of the sessions that this row is the first to call crashed */
+    FL_COLUMN_HAS_CRASHED = 19,
+    FL_COLUMN_COUNT = 20,
 
     /* Terms that no column holds: a stack's members. */
     FL_FUNCTION_TERMS = 31

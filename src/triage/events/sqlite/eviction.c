@@ -87,8 +87,10 @@ static bool evict_oldest(fl_sql *sql, uint64_t before_ms, uint64_t excess) {
 
 /* Events and sessions refer to their block's terms, so they go before it does. */
 static bool drop_excess_counts(fl_sql *sql, eviction *job) {
-    if (!is_over_share(job, fl_sql_first_number(
-                                sql, FL_PLAIN_SQL("SELECT sum(size + term_size) FROM blocks")))) {
+    uint64_t size =
+        fl_sql_first_number(sql, FL_PLAIN_SQL("SELECT sum(size + term_size) FROM blocks"));
+    /* A sweep must follow, so once begun this goes on to well below the share. */
+    if (!is_over_share(job, job->has_dropped_counts ? size + size / 4 : size)) {
         return false;
     }
     uint64_t last_ms =
@@ -105,25 +107,35 @@ static bool drop_excess_counts(fl_sql *sql, eviction *job) {
 
 /* Gives whether there may be more to do. */
 static bool evict_some(fl_sql *sql, eviction *job) {
+    if (job->has_dropped_counts) {
+        return drop_excess_counts(sql, job);
+    }
     uint64_t excess = excess_bytes(sql, job);
     return forget_sessions(sql, before(job, SESSION_MEMORY_MS)) ||
            (excess && (forget_excess_sessions(sql, job) || drop_excess_counts(sql, job))) ||
            evict_oldest(sql, before(job, job->retention.max_age_ms), excess);
 }
 
+static bool evict(fl_database *database, eviction *job, fl_error *error) {
+    for (bool has_more = true; has_more;) {
+        fl_sql *sql = fl_sql_begin(database, FL_SQL_WRITE, error);
+        has_more = evict_some(sql, job);
+        if (!fl_sql_end(sql, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool fl_events_trim(fl_event_store *self, fl_retention retention, uint64_t now_ms,
                     fl_error *error) {
     fl_database *database = fl_events_database(self);
     eviction job = {.retention = retention, .now_ms = now_ms};
-    for (bool has_more = true; has_more;) {
-        fl_sql *sql = fl_sql_begin(database, FL_SQL_WRITE, error);
-        has_more = evict_some(sql, &job);
-        /* After a failure, emptying the log may make room for the next try. */
-        if (!fl_sql_end(sql, error)) {
-            fl_sqlite_shrink(database, NULL);
-            return false;
-        }
+    bool ok = evict(database, &job, error);
+    while (ok && job.has_dropped_counts) {
+        job.has_dropped_counts = false;
+        ok = fl_sweep_terms(database, error) && evict(database, &job, error);
     }
-    return (!job.has_dropped_counts || fl_sweep_terms(database, error)) &&
-           fl_sqlite_shrink(database, error);
+    /* After a failure too, since what it frees may make room for the next try. */
+    return fl_sqlite_shrink(database, ok ? error : NULL) && ok;
 }

@@ -49,7 +49,8 @@ static ranking rank_terms(const breakdown *all, fl_facet facet) {
     for (size_t term = 1; ok && term < all->scan.term_limits[facet_columns[facet]]; term++) {
         uint64_t count = fl_min(all->counts[facet][term], most);
         uint64_t key = facet == FL_FACET_TAG ? all->tag_keys[term] : 0;
-        ok = !count || fl_vec_push(&ranked, (ranked_term){key << COUNT_BITS | (most - count), term});
+        ok =
+            !count || fl_vec_push(&ranked, (ranked_term){key << COUNT_BITS | (most - count), term});
     }
     fl_require_memory(all->scan.sql, ok && fl_vec_sort(&ranked));
     return ranked;

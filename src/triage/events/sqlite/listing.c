@@ -28,8 +28,8 @@ static bool consider(void *context, const fl_sql_value *row) {
         return false;
     }
     candidate *best = search->best.items;
-    for (size_t at = search->best.count - 1; at && is_newer(&event.position, &best[at - 1].position);
-         at--) {
+    for (size_t at = search->best.count - 1;
+         at && is_newer(&event.position, &best[at - 1].position); at--) {
         best[at] = best[at - 1];
         best[at - 1] = event;
     }

@@ -53,9 +53,9 @@ bool fl_scan_next(fl_scan *scan, fl_column_set columns) {
 }
 
 void fl_scan_only_kept(fl_scan *scan) {
-    scan->first_received_ms = fl_sql_first_number(
-        scan->sql,
-        FL_SQL("SELECT coalesce(min(received_ms), $1) FROM events", fl_sql_number(INT64_MAX)));
+    scan->first_received_ms =
+        fl_sql_first_number(scan->sql, FL_SQL("SELECT coalesce(min(received_ms), $1) FROM events",
+                                              fl_sql_number(INT64_MAX)));
 }
 
 void *fl_scan_array(fl_scan *scan, fl_arena *arena, size_t count, size_t item_size) {

@@ -117,17 +117,17 @@ fl_str fl_first_text(fl_sql *sql, fl_sql_statement statement, fl_arena *arena) {
 
 fl_str fl_term_name(fl_sql *sql, fl_column column, uint64_t number, fl_arena *arena) {
     return fl_first_text(sql,
-                      FL_SQL("SELECT name FROM terms WHERE kind = $1 AND number = $2",
-                             fl_sql_number(column), fl_sql_number(number)),
-                      arena);
+                         FL_SQL("SELECT name FROM terms WHERE kind = $1 AND number = $2",
+                                fl_sql_number(column), fl_sql_number(number)),
+                         arena);
 }
 
 fl_bytes fl_stack_members(fl_sql *sql, uint64_t stack, fl_arena *arena) {
     return fl_str_as_bytes(
         fl_first_text(sql,
-                   FL_SQL("SELECT members FROM terms WHERE kind = $1 AND number = $2",
-                          fl_sql_number(FL_COLUMN_STACK), fl_sql_number(stack)),
-arena));
+                      FL_SQL("SELECT members FROM terms WHERE kind = $1 AND number = $2",
+                             fl_sql_number(FL_COLUMN_STACK), fl_sql_number(stack)),
+                      arena));
 }
 
 void *fl_term_table(fl_terms *terms, fl_column column, size_t item_size) {
