@@ -127,6 +127,8 @@ FILTERS: dict[str, tuple[str, Test]] = {
 
 
 def _seconds(server: Server, path: str) -> float:
+    """The server remembers its last search, so another goes before."""
+    server.get(f"{PROJECT}/events?q=other")
     start = time.perf_counter()
     server.get(path)
     return time.perf_counter() - start

@@ -215,6 +215,29 @@ TEST(the_text_of_a_deleted_release_leaves_the_file) {
     fl_buffer_free(&file);
 }
 
+static size_t found_by(const char *search) {
+    fl_event_filter filter = {.project = 1, .search = fl_str_of(search)};
+    fl_event_list list;
+    assert_true(store->list(store, &filter, (fl_event_page){.limit = 9}, &arena, &list, NULL));
+    return list.count;
+}
+
+static void add_titled(uint64_t number, const char *title) {
+    fl_event event = event_number(number);
+    event.title = event.release = fl_str_of(title);
+    add_one(event);
+}
+
+TEST(a_repeated_search_sees_what_was_added_and_deleted) {
+    add_titled(1, "a^b one");
+    assert_int_equal(found_by("A^B"), 1);
+    add_titled(2, "a^b two");
+    assert_int_equal(found_by("A^B"), 2);
+    assert_true(store->delete_release(store, 1, FL_STR("a^b two"), &(uint64_t){0}, NULL));
+    add_titled(3, "ab");
+    assert_int_equal(found_by("A^B"), 1);
+}
+
 static void add_session(uint64_t id, const char *release, const char *user,
                         fl_session_outcome outcome, uint64_t weight) {
     fl_app_session session = {1,         id_of(id),       NOW,    weight, fl_str_of(release),
@@ -292,6 +315,7 @@ int main(void) {
         test_with_store(a_batch_that_does_not_fit_is_not_counted_and_can_be_sent_again),
         test_with_store(counts_that_outgrow_their_share_go_from_the_oldest),
         test_with_store(the_text_of_a_deleted_release_leaves_the_file),
+        test_with_store(a_repeated_search_sees_what_was_added_and_deleted),
         test_with_store(a_session_counts_once_whatever_the_order_of_its_updates),
         test_with_store(damaged_counts_are_an_error),
         test_with_store(a_later_schema_is_refused),

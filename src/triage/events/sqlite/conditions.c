@@ -1,66 +1,13 @@
 #include "triage/events/sqlite/conditions.h"
 
-#include "base/cursor.h"
-
-typedef struct {
-    bool *is_marked;
-    size_t limit, count;
-} term_marks;
-
-static term_marks new_marks(fl_terms *terms, fl_column column) {
-    bool *table = fl_term_table(terms, column, sizeof *table);
-    return (term_marks){.is_marked = table, .limit = table ? fl_term_limit(terms->sql, column) : 0};
-}
-
-static bool mark(void *context, const fl_sql_value *row) {
-    term_marks *marks = context;
-    if (row[0].number < marks->limit) {
-        marks->is_marked[row[0].number] = true;
-        marks->count++;
-    }
-    return true;
-}
-
-static term_marks terms_that_contain(fl_terms *terms, fl_column column, fl_str part) {
-    term_marks marks = new_marks(terms, column);
-    fl_sql_each(terms->sql,
-                FL_SQL("SELECT number FROM terms WHERE kind = $1 AND instr(lower(name), lower($2))",
-                       fl_sql_number(column), fl_sql_text(part)),
-                mark, &marks);
-    return marks;
-}
-
-typedef struct {
-    term_marks functions, stacks;
-} stack_search;
-
-static bool mark_stack(void *context, const fl_sql_value *row) {
-    stack_search *search = context;
-    for (fl_cursor members = fl_cursor_of(fl_str_as_bytes(row[1].text));
-         fl_cursor_left(&members);) {
-        uint64_t function = fl_read_uleb(&members);
-        if (function < search->functions.limit && search->functions.is_marked[function]) {
-            return mark(&search->stacks, row);
-        }
-    }
-    return true;
-}
-
-static void add_search(fl_conditions *conditions, fl_terms *terms, fl_str text) {
-    term_marks titles = terms_that_contain(terms, FL_COLUMN_TITLE, text);
-    stack_search search = {terms_that_contain(terms, FL_FUNCTION_TERMS, text),
-                           new_marks(terms, FL_COLUMN_STACK)};
-    if (search.functions.count) {
-        fl_sql_each(terms->sql,
-                    FL_SQL("SELECT number, members FROM terms WHERE kind = $1",
-                           fl_sql_number(FL_COLUMN_STACK)),
-                    mark_stack, &search);
-    }
-    conditions->titles = titles.is_marked;
-    conditions->stacks = search.stacks.is_marked;
+static void add_search(fl_conditions *conditions, fl_terms *terms, fl_search_memory *memory,
+                       fl_str text) {
+    fl_search_hits hits = fl_search_terms(terms, memory, text);
+    conditions->titles = hits.titles.is_marked;
+    conditions->stacks = hits.stacks.is_marked;
     conditions->user = fl_term_find(terms, FL_COLUMN_USER, fl_name_of_user(terms, text));
     conditions->admits_nothing |=
-        !titles.count && !search.stacks.count && conditions->user == FL_NO_TERM;
+        !hits.titles.count && !hits.stacks.count && conditions->user == FL_NO_TERM;
 }
 
 static uint64_t required_term(fl_conditions *conditions, fl_terms *terms, fl_column column,
@@ -93,7 +40,8 @@ static const uint32_t *group_places(fl_terms *terms, const fl_event_filter *filt
     return places;
 }
 
-fl_conditions fl_conditions_of(fl_terms *terms, const fl_event_filter *filter) {
+fl_conditions fl_conditions_of(fl_terms *terms, fl_search_memory *memory,
+                               const fl_event_filter *filter) {
     fl_conditions conditions = {.since_ms = filter->since_ms, .until_ms = filter->until_ms};
     const fl_str names[] = {filter->release, filter->environment, filter->os, filter->device,
                             filter->kind};
@@ -107,18 +55,18 @@ fl_conditions fl_conditions_of(fl_terms *terms, const fl_event_filter *filter) {
         conditions.group_places = group_places(terms, filter);
     }
     if (filter->search.len) {
-        add_search(&conditions, terms, filter->search);
+        add_search(&conditions, terms, memory, filter->search);
     }
     return conditions;
 }
 
 fl_conditions fl_conditions_of_lacking(fl_terms *terms, fl_uuid image) {
-    term_marks marks = new_marks(terms, FL_COLUMN_LACKING);
+    fl_term_marks marks = fl_no_marks(terms, FL_COLUMN_LACKING);
     fl_uuid_text id = fl_uuid_format(image, FL_UUID_PLAIN);
     fl_sql_each(terms->sql,
                 FL_SQL("SELECT number FROM terms WHERE kind = $1 AND name BETWEEN $2 AND $2 || '~'",
                        fl_sql_number(FL_COLUMN_LACKING), fl_sql_text(fl_str_of(id.text))),
-                mark, &marks);
+                fl_mark_first_column, &marks);
     return (fl_conditions){.admits_nothing = !marks.count, .lacking = marks.is_marked};
 }
 

@@ -3,7 +3,7 @@
 
 #include "triage/events/query.h"
 #include "triage/events/sqlite/block.h"
-#include "triage/events/sqlite/terms.h"
+#include "triage/events/sqlite/search.h"
 
 /* Tables have an item for each term of their column. What is 0 or NULL admits everything. */
 typedef struct {
@@ -25,7 +25,8 @@ typedef struct {
 } fl_block_rows;
 
 /* These last as long as `terms`. */
-fl_conditions fl_conditions_of(fl_terms *terms, const fl_event_filter *filter);
+fl_conditions fl_conditions_of(fl_terms *terms, fl_search_memory *memory,
+                               const fl_event_filter *filter);
 fl_conditions fl_conditions_of_lacking(fl_terms *terms, fl_uuid image);
 
 /* The columns that must be loaded for the next. */

@@ -11,7 +11,8 @@ void fl_scan_begin(fl_scan *scan, fl_event_store *store, const fl_event_filter *
     fl_sql *sql = fl_sql_begin(fl_events_database(store), FL_SQL_READ, error);
     *scan = (fl_scan){.sql = sql, .terms.sql = sql, .block.sql = sql};
     scan->last_received_ms = UINT64_MAX;
-    scan->conditions = fl_conditions_of(&scan->terms, filter);
+    scan->conditions =
+        fl_conditions_of(&scan->terms, &((fl_sqlite_events *)store)->last_search, filter);
     fl_sql_each(sql,
                 FL_SQL("SELECT number, row_count, first_received_ms, last_received_ms FROM blocks"
                        " WHERE $1 IN (0, project) AND kind = $2 AND last_occurred_ms >= $3"

@@ -35,6 +35,7 @@ static const char first_schema[] =
 
     "CREATE TABLE terms (kind INTEGER, number INTEGER, name TEXT NOT NULL, members BLOB NOT NULL,"
     " PRIMARY KEY (kind, number), UNIQUE (kind, name)) WITHOUT ROWID;"
+    "CREATE TABLE sweeps (count INTEGER NOT NULL); INSERT INTO sweeps VALUES (0);"
     "CREATE TABLE blocks (number INTEGER PRIMARY KEY, project INTEGER NOT NULL,"
     " kind INTEGER NOT NULL, row_count INTEGER DEFAULT 0, size INTEGER DEFAULT 0,"
     " term_size INTEGER DEFAULT 0, first_occurred_ms INTEGER, last_occurred_ms INTEGER,"
@@ -46,6 +47,7 @@ static const char *const migrations[] = {first_schema};
 
 static void close_store(fl_event_store *self) {
     fl_database_close(fl_events_database(self));
+    fl_search_memory_free(&((fl_sqlite_events *)self)->last_search);
     free(self);
 }
 
@@ -82,5 +84,6 @@ fl_event_store *fl_sqlite_events_open(const char *path, fl_error *error) {
         free(store);
         return NULL;
     }
+    fl_search_memory_init(&store->last_search);
     return &store->base;
 }

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "triage/events/event_store.h"
-#include "triage/sql/sql.h"
+#include "triage/events/sqlite/search.h"
 
 typedef struct {
     fl_event_store base;
     fl_database *database;
+    fl_search_memory last_search;
 } fl_sqlite_events;
 
 static inline fl_database *fl_events_database(fl_event_store *store) {

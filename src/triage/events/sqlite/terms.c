@@ -136,6 +136,16 @@ void *fl_term_table(fl_terms *terms, fl_column column, size_t item_size) {
     return fl_sql_has_failed(terms->sql) ? NULL : table;
 }
 
+fl_term_marks fl_no_marks(fl_terms *terms, fl_column column) {
+    bool *table = fl_term_table(terms, column, sizeof *table);
+    return (fl_term_marks){table, table ? fl_term_limit(terms->sql, column) : 0, 0};
+}
+
+bool fl_mark_first_column(void *context, const fl_sql_value *columns) {
+    fl_mark(context, columns[0].number);
+    return true;
+}
+
 void fl_terms_free(fl_terms *terms) {
     fl_arena_free(&terms->arena);
     fl_map_free(&terms->recent);

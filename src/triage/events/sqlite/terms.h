@@ -28,6 +28,26 @@ size_t fl_term_limit(fl_sql *sql, fl_column column);
 void *fl_term_table(fl_terms *terms, fl_column column, size_t item_size);
 void fl_terms_free(fl_terms *terms);
 
+/* A set of one column's terms. */
+typedef struct {
+    bool *is_marked;
+    size_t limit, count;
+} fl_term_marks;
+
+fl_term_marks fl_no_marks(fl_terms *terms, fl_column column);
+fl_sql_row_visitor fl_mark_first_column;
+
+static inline bool fl_is_marked(const fl_term_marks *marks, uint64_t term) {
+    return term < marks->limit && marks->is_marked[term];
+}
+
+static inline void fl_mark(fl_term_marks *marks, uint64_t term) {
+    if (term < marks->limit) {
+        marks->count += !marks->is_marked[term];
+        marks->is_marked[term] = true;
+    }
+}
+
 /* The numbers of a stack's functions, each a ULEB128. */
 fl_bytes fl_stack_members(fl_sql *sql, uint64_t stack, fl_arena *arena);
 
