@@ -17,7 +17,7 @@ static const fl_command *const commands[] = {&fl_symbolicate_command,
                                              &fl_record_command,
                                              &fl_serve_command,
                                              &fl_tokens_command,
-&fl_backup_command,
+                                             &fl_backup_command,
                                              &fl_convert_download_command};
 
 static const fl_command *command_named(fl_str name) {

@@ -9,7 +9,6 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-
 enum { SECRET_BYTES = 32 }; /* sentry-cli expects 64 hexadecimal digits */
 enum { ID_DIGITS = 12, FILE_VERSION = 1, MAX_FILE_SIZE = 4 << 20 };
 
@@ -124,8 +123,9 @@ bool fl_upload_tokens_save(const char *data, const fl_upload_tokens *tokens,
     fl_json_close(&text, ']');
     fl_json_close(&text, '}');
     fl_json_end_line(&text);
-    bool ok = text.failed ? fl_fail_memory(error)
-                          : fl_data_folder_write(data, FL_UPLOAD_TOKENS_FILE, fl_buffer_str(&text), error);
+    bool ok = text.failed
+                  ? fl_fail_memory(error)
+                  : fl_data_folder_write(data, FL_UPLOAD_TOKENS_FILE, fl_buffer_str(&text), error);
     fl_buffer_free(&text);
     return ok;
 }

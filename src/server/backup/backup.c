@@ -32,10 +32,9 @@ static bool copy_entry(mirror *folders, fl_str name, copier *copy) {
     fl_buffer to = {0};
     fl_printf(&from, "%.*s/%.*s", FL_STR_ARG(folders->from), FL_STR_ARG(name));
     fl_printf(&to, "%.*s/%.*s", FL_STR_ARG(folders->to), FL_STR_ARG(name));
-    folders->has_failed = from.failed || to.failed
-                              ? !fl_fail_memory(folders->error)
-                              : !copy(fl_buffer_cstring(&from), fl_buffer_cstring(&to),
-                                      folders->error);
+    folders->has_failed = from.failed || to.failed ? !fl_fail_memory(folders->error)
+                                                   : !copy(fl_buffer_cstring(&from),
+                                                           fl_buffer_cstring(&to), folders->error);
     fl_buffer_free(&from);
     fl_buffer_free(&to);
     return !folders->has_failed;

@@ -1,6 +1,7 @@
 #include "server/ingest/delivery.h"
 
 #include "base/clock.h"
+#include "base/path.h"
 #include "server/http/answer.h"
 #include "triage/packing.h"
 
@@ -45,7 +46,9 @@ static void take_receipt(void *context, const fl_error *error) {
         return;
     }
     if (t->has_failed) {
-        fl_http_fail(t->request, 503, "it could not be stored: %s", t->failure.message);
+        /* Anybody may have a DSN, and need not learn where the data folder is. */
+        fl_str cause = fl_path_basename(fl_str_of(t->failure.message));
+        fl_http_fail(t->request, 503, "it could not be stored: %.*s", FL_STR_ARG(cause));
     } else {
         fl_http_answer_json(t->request, 200, &t->delivery.answer);
     }

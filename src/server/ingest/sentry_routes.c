@@ -46,7 +46,8 @@ static bool identify(const submission *s, fl_uuid *id, fl_error *error) {
 
 static void enqueue(const submission *s) {
     bool is_lone_event = s->envelope.has_event && s->envelope.items.count == 1;
-    fl_message message = {.kind = is_lone_event ? FL_MESSAGE_EVENT : FL_MESSAGE_ENVELOPE, .project = s->project};
+    fl_message message = {.kind = is_lone_event ? FL_MESSAGE_EVENT : FL_MESSAGE_ENVELOPE,
+                          .project = s->project};
     fl_error error;
     if (!identify(s, &message.id, &error)) {
         fl_http_fail(s->request, 503, "%s", error.message);

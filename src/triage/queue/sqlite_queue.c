@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/vec.h"
 #include "triage/queue/message_table.h"
+#include "triage/sql/sqlite.h"
 
 #include <inttypes.h>
 
@@ -75,6 +76,9 @@ static void put(fl_queue *self, const fl_message *message, fl_message_receipt *r
 static bool commit(sqlite_queue *queue, const arrivals *added, const claim *stored,
                    fl_error *error) {
     fl_sql *sql = fl_sql_begin(queue->database, FL_SQL_WRITE, error);
+    if (added->count) {
+        fl_sqlite_require_room(sql);
+    }
     for (; stored; stored = stored->next) {
         fl_message_table_delete(sql, stored->span);
     }

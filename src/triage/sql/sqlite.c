@@ -6,8 +6,9 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/statvfs.h>
 
-enum { MAX_READERS = 8 };
+enum { MAX_READERS = 8, RESERVED_BYTES = 32 << 20, RESERVES_IN_SMALL_DISK = 8 };
 
 typedef struct {
     fl_database base;
@@ -132,6 +133,18 @@ fl_database *fl_sqlite_open(const char *path, fl_migrations migrations, fl_error
         return NULL;
     }
     return &database->base;
+}
+
+void fl_sqlite_require_room(fl_sql *sql) {
+    struct statvfs disk;
+    if (fl_sql_has_failed(sql) || statvfs(((sqlite_database *)sql->database)->path, &disk) != 0) {
+        return;
+    }
+    uint64_t size = (uint64_t)disk.f_blocks * disk.f_frsize;
+    uint64_t room = (uint64_t)disk.f_bavail * disk.f_frsize;
+    if (room < fl_min(size / RESERVES_IN_SMALL_DISK, RESERVED_BYTES)) {
+        fl_sql_abandon(sql, "the data folder's disk is full");
+    }
 }
 
 /* A reader that is in the way leaves the log as it is until the next time. */

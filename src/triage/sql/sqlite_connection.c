@@ -1,11 +1,14 @@
 #include "triage/sql/sqlite_connection.h"
 
+#include <sys/stat.h>
+
 enum { MAX_COLUMNS = 32 };
 
-/* auto_vacuum counts only if it comes before a new file's first page is written. Caches are in
- * KiB. fullfsync is what reaches the disk on Darwin. */
-static const char writer_settings[] = "PRAGMA auto_vacuum = INCREMENTAL;"
-                                      "PRAGMA journal_mode = WAL;"
+/* It counts only before the first page is written. Later it would write, and so keep a server from
+ * starting on a full disk. */
+static const char new_file_settings[] = "PRAGMA auto_vacuum = INCREMENTAL";
+/* Caches are in KiB. fullfsync is what reaches the disk on Darwin. */
+static const char writer_settings[] = "PRAGMA journal_mode = WAL;"
                                       "PRAGMA synchronous = FULL;"
                                       "PRAGMA fullfsync = ON;"
                                       "PRAGMA foreign_keys = ON;"
@@ -23,6 +26,11 @@ bool fl_sqlite_run_script(fl_sqlite_connection *connection, const char *script, 
            fail(connection, error);
 }
 
+static bool is_empty(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && status.st_size == 0;
+}
+
 bool fl_sqlite_connect(fl_sqlite_connection *connection, const char *path, fl_sql_mode mode,
                        fl_error *error) {
     bool writes = mode == FL_SQL_WRITE;
@@ -31,7 +39,8 @@ bool fl_sqlite_connect(fl_sqlite_connection *connection, const char *path, fl_sq
     bool ok = (sqlite3_open_v2(path, &connection->handle, flags, NULL) == SQLITE_OK &&
                sqlite3_busy_timeout(connection->handle, FL_SQLITE_LOCK_WAIT_MS) == SQLITE_OK) ||
               fail(connection, error);
-    ok = ok && fl_sqlite_run_script(connection, writes ? writer_settings : reader_settings, error);
+    ok = ok && (!is_empty(path) || fl_sqlite_run_script(connection, new_file_settings, error)) &&
+         fl_sqlite_run_script(connection, writes ? writer_settings : reader_settings, error);
     if (!ok) {
         fl_sqlite_disconnect(connection);
     }

@@ -4,8 +4,9 @@
 #include "triage/registry/projects.h"
 #include "triage/registry/sightings.h"
 
-/* One interruption may be anybody's fault; after it, the queue hands a message out alone. */
-enum { MAX_FAILED_ATTEMPTS = 2 };
+/* After one interruption the queue hands a message out alone, and first. Even then a kill may hit
+ * it by chance, but hardly twice. */
+enum { MAX_FAILED_ATTEMPTS = 3 };
 
 typedef struct {
     fl_event_reader reader;

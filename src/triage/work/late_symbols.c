@@ -88,8 +88,8 @@ static bool try_image(fl_sweeper *sweeper, fl_uuid image, fl_error *error) {
 /* A source may get the file at any time. The same index is tried again only for events that were in
  * flight; the others, such as those for which it has names and no lines, gain nothing. */
 static uint64_t next_pause(const fl_sweeper *sweeper, uint64_t pause_ms) {
-    uint64_t next = sweeper->asks_sources ? fl_min(pause_ms * 4, LONGEST_PAUSE_FOR_SOURCES_MS)
-                                          : pause_ms * 64;
+    uint64_t next =
+        sweeper->asks_sources ? fl_min(pause_ms * 4, LONGEST_PAUSE_FOR_SOURCES_MS) : pause_ms * 64;
     return fl_max(next, FIRST_PAUSE_MS);
 }
 

@@ -1,7 +1,9 @@
 """A full disk, a report that ends the process, and little memory."""
 
 import resource
+import shutil
 import sqlite3
+import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -37,6 +39,36 @@ def test_a_full_disk_gives_503_and_the_server_recovers(serve):
     assert inbox.counts() == [("before", 1), ("during", 1)]
 
 
+def test_opening_the_files_writes_nothing_and_so_needs_no_room(serve):
+    server = serve()
+    server.stop()
+    server.start()
+    for name in ("queue", "events"):
+        assert (server.data / f"inbox/{name}.sqlite-wal").stat().st_size == 0
+
+
+def test_the_last_of_a_disk_is_kept_for_making_room(serve):
+    server = serve()
+    server.stop()
+    script = 'mount -t tmpfs -o size=32m tmpfs "$0" && exec "$@"'
+    on_small_disk = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, server.data]
+    if subprocess.run([*on_small_disk, "true"], check=False).returncode:
+        pytest.skip("this system lets no process mount a disk of its own")
+    server.command[:0] = on_small_disk
+    server.start()
+    inbox = Inbox(server)
+    inbox.send(named_crash("before"))
+
+    disk = Path(f"/proc/{server.process.pid}/root{server.data}")
+    (disk / "filler").write_bytes(bytes(shutil.disk_usage(disk).free - (3 << 20)))
+    assert "disk is full" in inbox.post_envelope(crash_in("during"), status=503).text
+    assert inbox.request("DELETE", "releases/shop%401.0").json == {"deleted_events": 1}
+
+    (disk / "filler").unlink()
+    inbox.send(named_crash("after"))
+    assert inbox.counts() == [("after", 1)]
+
+
 def test_an_event_that_fits_only_the_queue_waits_there(serve):
     inbox = Inbox(serve())
     server = inbox.server
@@ -58,14 +90,14 @@ def test_a_message_that_keeps_ending_the_server_is_set_aside(serve):
         inbox.post_envelope(crash_in(function))
     server.stop()
     with closing(sqlite3.connect(server.data / "inbox/queue.sqlite")) as queue, queue:
-        queue.execute("UPDATE messages SET attempts = 3 - number")
+        queue.execute("UPDATE messages SET attempts = 4 - number")
 
     del server.env["FAULTLINE_INBOX_WORKERS"]
     server.start()
     inbox.settle()
     assert inbox.counts() == [("innocent", 1), ("suspect", 1)]
     [failed] = inbox.events(failed="true")
-    assert "ended 2 times" in failed["failure"]
+    assert "ended 3 times" in failed["failure"]
     assert b"poison" in inbox.request("GET", f"events/{failed['id']}/original").body
 
 

@@ -2,6 +2,7 @@
 #include "base/sort.h"
 #include "triage/events/sqlite/store.h"
 #include "triage/events/sqlite/tally.h"
+#include "triage/sql/sqlite.h"
 
 enum { EVENT_OVERHEAD = 512 };
 
@@ -70,6 +71,7 @@ static void add_attachment(fl_sql *sql, const fl_attachment *attachment) {
 
 bool fl_events_add(fl_event_store *self, const fl_event_batch *batch, fl_error *error) {
     fl_sql *sql = fl_sql_begin(fl_events_database(self), FL_SQL_WRITE, error);
+    fl_sqlite_require_room(sql);
     fl_tally tally = {.terms.sql = sql, .block.sql = sql};
     entries events = by_project(sql, batch->events, batch->event_count, sizeof(fl_event));
     for (size_t i = 0; i < events.count; i++) {
