@@ -15,7 +15,6 @@ from support.inbox import Inbox, named_crash
 from support.server import Server
 
 MARKUP = "<img src=x onerror=alert(1)>"
-DSYM = CHECKOUT / "examples/Shop.app.dSYM/Contents"
 
 
 @pytest.fixture(scope="module")
@@ -41,10 +40,8 @@ def page(browser, server):
 
 
 @pytest.fixture
-def inbox(server, request):
-    body = {"name": request.node.name[:60]}
-    made = server.post("/api/v1/projects", json_body=body, token=server.token, status=201)
-    return Inbox(server, made.json["id"])
+def inbox(server):
+    return Inbox.of_new_project(server)
 
 
 def go(page, address):
@@ -68,6 +65,14 @@ def submit(page, fields):
 def confirm(page, name):
     press(page, name)
     press(page.get_by_role("dialog"), name.split()[0])
+
+
+def drop(page, path):
+    """As from a file manager, which no script in the page can imitate for a folder."""
+    devtools = page.context.new_cdp_session(page)
+    data = {"items": [], "files": [str(path)], "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        devtools.send("Input.dispatchDragEvent", {"type": step, "x": 600, "y": 300, "data": data})
 
 
 def expect_heading(page, text):
@@ -183,12 +188,13 @@ def test_missing_symbols_are_listed_until_they_are_uploaded(page, inbox):
     go(page, f"#/projects/{inbox.project}/symbols")
     uuid = missing["uuid"].upper()
     expect(page.locator(".card", has_text="Missing from the app")).to_contain_text(uuid)
-    files = [CHECKOUT / "examples/Shop.crash", DSYM / "Resources/DWARF/Shop"]
-    page.locator("input[type=file]").set_input_files(files)
+    page.get_by_text("21E219").click()
+    page.locator("input[type=file]").set_input_files(CHECKOUT / "examples/Shop.crash")
     expect(page.locator(".callout.bad")).to_contain_text("Shop.crash")
+    drop(page, CHECKOUT / "examples/Shop.app.dSYM")
+    expect(page.locator(".callout")).to_have_text(["Stored Shop (arm64)."])
     expect(page.locator(".card", has_text="Stored, for all projects")).to_contain_text(uuid)
     expect(page.get_by_text("Nothing is missing")).to_be_visible()
-    page.get_by_text("21E219").click()
     expect(page.get_by_role("row", name="libobjc")).to_contain_text(system["debug_id"].upper())
 
 

@@ -28,14 +28,14 @@ function setUpForm({ params, query }) {
       "p",
       { class: "muted" },
       ["It is ", h("code", {}, "$FAULTLINE_TOKEN"), ", or else in the file "],
-      [h("code", {}, "admin-token"), " of the data folder. The link in the server's log needs none."],
+      [h("code", {}, "admin-token"), " of the data folder. Or open the link in the server's log."],
     ),
   ];
   const fields = [nameField({ autofocus: true }), newPasswordField("Password"), tokenFields];
   const submit = (/** @type {Record<string, string>} */ values) =>
     enter("/setup", { ...params, ...values }, query);
   return [
-    pageHeader("Set up Faultline", "The first account is an admin's, and can invite the others."),
+    pageHeader("Set up Faultline", "Make the admin's account. It can invite the others."),
     card(null, form("Create account", fields, submit)),
   ];
 }

@@ -48,6 +48,17 @@ function waysToSend(dsn) {
   return [h("div", { class: "row" }, choices), shown];
 }
 
+/** @param {string} dsn */
+function loopbackWarning(dsn) {
+  if (!/^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(dsn).hostname)) return null;
+  return h(
+    "p",
+    { class: "muted" },
+    "Only this machine and its simulators reach that address. For a device, start the server with ",
+    [h("code", {}, "--listen"), " and ", h("code", {}, "--public-url"), "."],
+  );
+}
+
 /** @param {string} projectPath @param {AbortSignal} signal */
 async function arrival(projectPath, signal) {
   const status = h("p", { class: "callout info", role: "status" }, "Waiting for the first event…");
@@ -67,6 +78,7 @@ async function arrival(projectPath, signal) {
 /** @param {import("../routes.js").Visit} visit */
 export async function startPage(visit) {
   const { project, signal } = visit;
+  const { dsn } = project;
   const path = `/projects/${project.id}`;
   const symbolsAdvice = h(
     "p",
@@ -78,7 +90,7 @@ export async function startPage(visit) {
   return [
     pageHeader("Send your first crash", project.name),
     await arrival(path, signal),
-    card("1. Point the app at this DSN", [copyable(project.dsn), waysToSend(project.dsn)]),
+    card("1. Point the app at this DSN", [copyable(dsn), loopbackWarning(dsn), waysToSend(dsn)]),
     card("2. Upload its symbols", [symbolsAdvice, uploadCommand("…")]),
     card(
       "Or start with a report that you have",

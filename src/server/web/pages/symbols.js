@@ -3,18 +3,17 @@
 import { apiUrl, get, send } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { bytes } from "../lib/format.js";
-import { poll, withQuery } from "../lib/router.js";
+import { withQuery } from "../lib/router.js";
 import { isAdmin } from "../lib/session.js";
 import { dropTarget } from "../ui/drop.js";
-import { missingCards, uuidText } from "../ui/missing_symbols.js";
+import { imageCell, missingSymbols } from "../ui/missing_symbols.js";
 import { tokensCard } from "../ui/tokens.js";
 import { badge, button, card, empty, filePicker, jsonLink } from "../ui/widgets.js";
 import { pageHeader, reasonOf, table } from "../ui/widgets.js";
 
 const PAGE_SIZE = 50;
-const POLL_MILLISECONDS = 2000;
 /** What a dSYM's folder holds besides its debug files. */
-const PACKAGING = /\.(plist|yml|DS_Store|swiftinterface|swiftmodule)$/;
+const PACKAGING = /\.(plist|yml|swiftinterface|swiftmodule)$/;
 
 /**
  * @typedef {object} Stored
@@ -29,7 +28,7 @@ const PACKAGING = /\.(plist|yml|DS_Store|swiftinterface|swiftmodule)$/;
 function storedRow({ debug_id, name, arch, holds, files }) {
   const size = Object.values(files).reduce((sum, each) => sum + each, 0);
   const contents = badge(holds, holds === "lines" ? "good" : "");
-  return [name, uuidText(debug_id), arch, contents, size > 0 && bytes(size)];
+  return [imageCell({ uuid: debug_id, name, arch }), contents, size > 0 && bytes(size)];
 }
 
 /** @param {HTMLElement} place @param {Stored[]} [shown] @param {string} [after] */
@@ -37,7 +36,7 @@ async function drawStored(place, shown = [], after) {
   const { symbols, next } = await get("/symbols", { limit: PAGE_SIZE, after });
   const images = [...shown, ...symbols];
   const content = images.length
-    ? table(["Image", "UUID", "Architecture", "Holds", ">Size"], images.map(storedRow))
+    ? table(["Image", "Holds", ">Size"], images.map(storedRow))
     : empty("No symbols yet", "Drop a dSYM, a zip of them or an ELF file on this page.");
   const more = next && button("Show more", () => drawStored(place, images, next));
   fill(place, card("Stored, for all projects", [content, more], jsonLink(apiUrl("/symbols"))));
@@ -56,25 +55,6 @@ async function upload(file, log) {
   }
 }
 
-/**
- * Keeps the list current, and leaves it alone while nothing changes.
- * @param {string} projectPath
- * @param {AbortSignal} signal
- */
-async function liveMissing(projectPath, signal) {
-  const place = h("div", { class: "column" });
-  let shown = "";
-  async function draw() {
-    const missing = await get(`${projectPath}/missing-symbols`);
-    if (JSON.stringify(missing) !== shown) fill(place, missingCards(projectPath, missing));
-    shown = JSON.stringify(missing);
-  }
-  await draw();
-  // Not while someone reads an opened build, which drawing would close.
-  poll(signal, POLL_MILLISECONDS, async () => place.querySelector("details[open]") ?? draw());
-  return place;
-}
-
 /** @param {import("../routes.js").Visit} visit */
 export async function symbolsPage({ project, signal }) {
   const path = `/projects/${project.id}`;
@@ -90,7 +70,7 @@ export async function symbolsPage({ project, signal }) {
   }
 
   const [missing, tokens] = await Promise.all([
-    liveMissing(path, signal),
+    missingSymbols(path, signal),
     isAdmin().then((may) => (may ? tokensCard() : null)),
     drawStored(stored),
   ]);
