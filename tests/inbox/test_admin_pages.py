@@ -71,7 +71,7 @@ def drop(page, path):
     """As from a file manager, which no script in the page can imitate for a folder."""
     devtools = page.context.new_cdp_session(page)
     data = {"items": [], "files": [str(path)], "dragOperationsMask": 1}
-    for step in ("dragEnter", "dragOver", "drop"):
+    for step in ("dragEnter", "dragOver", "dragOver", "drop"):
         devtools.send("Input.dispatchDragEvent", {"type": step, "x": 600, "y": 300, "data": data})
 
 

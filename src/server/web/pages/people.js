@@ -79,7 +79,7 @@ export async function peoplePage() {
   }
 
   await drawList();
-  const roles = "Members work on issues and upload symbols. Admins also manage projects and people.";
+  const roles = "Members work on issues and upload symbols. Admins also manage all else.";
   return [
     pageHeader("People", roles, jsonLink(apiUrl("/users"))),
     notice,

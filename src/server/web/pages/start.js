@@ -54,7 +54,7 @@ function loopbackWarning(dsn) {
   return h(
     "p",
     { class: "muted" },
-    "Only this machine and its simulators reach that address. For a device, start the server with ",
+    "Only the server's machine reaches that address. For a device, start the server with ",
     [h("code", {}, "--listen"), " and ", h("code", {}, "--public-url"), "."],
   );
 }

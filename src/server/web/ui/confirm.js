@@ -16,7 +16,8 @@ function ask(question, consequence, verb) {
     button("Cancel", dismiss),
     button(verb, () => dialog.close("yes"), "danger"),
   ];
-  dialog.append(h("h2", {}, question), h("p", {}, consequence), h("div", { class: "row" }, choices));
+  dialog.append(h("h2", {}, question), h("p", {}, consequence));
+  dialog.append(h("div", { class: "row" }, choices));
   document.body.appendChild(dialog).showModal();
   addEventListener("popstate", dismiss);
   return new Promise((resolve) => {

@@ -11,7 +11,9 @@ const POLL_MILLISECONDS = 2000;
 /** @typedef {{uuid: string, name: string, arch: string}} Image */
 /** @typedef {Image & {events: number}} MissingImage */
 /** @typedef {MissingImage & {release: string, last_seen: string}} AppImage */
-/** @typedef {{os_build: string, events: number, last_seen: string, images: MissingImage[]}} Build */
+/**
+ * @typedef {{os_build: string, events: number, last_seen: string, images: MissingImage[]}} Build
+ */
 
 /**
  * The UUID is in capitals, as Xcode and dwarfdump print it.
