@@ -14,7 +14,8 @@ def test_each_line_of_the_log_is_one_event(serve):
     server.get("/healthcheck")
     server.get(FORGERY + "?secret=1", status=404)
     server.stop()
-    events = [json.loads(line) for line in server.lines]
+    offer, *events = [json.loads(line) for line in server.lines]
+    assert offer["link"].startswith(server.url)
     assert [event["message"] for event in events] == ["listening", "request", "stopping"]
     assert events[1]["path"] == '/a\n{"level":"error"}\x1b\ufffd'
     assert events[1]["status"] == 404
@@ -26,8 +27,8 @@ def test_the_log_as_text_with_every_request(serve):
     server.get("/healthcheck")
     server.get(FORGERY, status=404)
     server.stop()
-    assert len(server.lines) == 4 and "\x1b" not in server.log
-    assert ' debug request method="GET" path="/healthcheck" status=200 ' in server.lines[1]
+    assert len(server.lines) == 5 and "\x1b" not in server.log
+    assert ' debug request method="GET" path="/healthcheck" status=200 ' in server.lines[2]
 
 
 def test_an_interrupt_is_a_clean_stop_too(serve):
