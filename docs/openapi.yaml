@@ -1370,6 +1370,7 @@ components:
         status: {enum: [unresolved, resolved, ignored]}
         is_regression: {type: boolean}
         regressed_in: {type: string}
+        first_release: {type: string}
         last_release: {type: string}
         count: {type: integer}
         users: {type: integer}

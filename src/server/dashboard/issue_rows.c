@@ -94,6 +94,7 @@ void fl_json_put_issue_row(fl_buffer *out, const fl_issue_row *row) {
     fl_json_put_word(out, "status", fl_standing_names[issue->status]);
     fl_json_put_bool(out, "is_regression", issue->is_regression);
     fl_json_put_string(out, "regressed_in", issue->regressed_in);
+    fl_json_put_string(out, "first_release", issue->first_release);
     fl_json_put_string(out, "last_release", issue->last_release);
     fl_json_put_number(out, "count", row->tally.count);
     fl_json_put_number(out, "users", row->users);
