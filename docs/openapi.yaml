@@ -1360,8 +1360,8 @@ components:
     IssueSummary:
       type: object
       required:
-        [id, title, culprit, kind, status, is_regression, regressed_in, last_release, count,
-         users, first_seen, last_seen, trend]
+        [id, title, culprit, kind, status, is_regression, regressed_in, first_release,
+         last_release, count, users, first_seen, last_seen, trend]
       properties:
         id: {type: integer}
         title: {type: string}

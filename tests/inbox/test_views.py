@@ -144,6 +144,7 @@ def test_an_issue_has_breakdowns_and_leads_through_its_events(shop):
         NOW - 20 * DAY,
         NOW - 3 * HOUR,
     )
+    assert (page["first_release"], page["last_release"]) == ("shop@1.0", "shop@1.10")
     assert page["breakdowns"]["device"] == [
         {"value": "iPhone15,2", "count": 2},
         {"value": "iPad13,1", "count": 1},
@@ -289,6 +290,13 @@ def test_a_clock_that_is_wrong_squeezes_no_chart(inbox):
     alone = inbox.get("overview", q="ann")["timeline"]["counts"]
     assert (alone[0], len(alone) <= 96) == (1, True)
     assert inbox.get("overview", period="99999d")["events"] == 2
+
+
+def test_a_clock_that_is_ahead_counts_as_the_time_of_receipt(inbox):
+    inbox.send(crash("pay", -4000 * DAY, "ann"))
+    [event] = inbox.events()
+    assert event["occurred"] == event["received"]
+    assert sum(inbox.get("overview")["timeline"]["counts"]) == 1
 
 
 def check_view(path, value):
