@@ -3,6 +3,8 @@
 #include "io/json_values.h"
 #include "report/read/sentry_parts.h"
 
+#include <inttypes.h>
+
 /* Lists come bare, or under "values", or under the interface's old name. */
 static fl_json list_at(fl_json root, const char *key, const char *old_key) {
     fl_json value = fl_json_or(fl_json_get(root, key), fl_json_get(root, old_key));
@@ -54,6 +56,23 @@ static void read_header(fl_report *report, fl_json root) {
     report->arch = fl_arch_from_name(fl_json_text(fl_json_path(root, "contexts.device.arch")));
 }
 
+/* Where the diagnosis looks for it in any report. */
+static void read_fault_address(fl_report *report, fl_json mechanism) {
+    uint64_t address = 0;
+    if (!fl_json_number(fl_json_path(mechanism, "data.relevant_address"), &address)) {
+        return;
+    }
+    fl_json mach = fl_json_path(mechanism, "meta.mach_exception");
+    fl_str code = fl_json_text(fl_json_path(mechanism, "meta.signal.code_name"));
+    if (fl_json_exists(mach)) {
+        report->fields[FL_FIELD_EXCEPTION_CODES] = fl_report_printf(
+            report, "0x%016" PRIx64 ", 0x%016" PRIx64, fl_json_number_at(mach, "code"), address);
+    } else if (code.len) {
+        report->fields[FL_FIELD_EXCEPTION_SUBTYPE] =
+            fl_report_printf(report, "%.*s at 0x%016" PRIx64, FL_STR_ARG(code), address);
+    }
+}
+
 static void read_cause(fl_report *report, fl_json exception) {
     fl_json mechanism = fl_json_get(exception, "mechanism");
     fl_json signal =
@@ -62,6 +81,7 @@ static void read_cause(fl_report *report, fl_json exception) {
     report->signal = number < 128 ? (unsigned)number : 0;
     report->fields[FL_FIELD_EXCEPTION_TYPE] = fl_json_text_at(exception, "type");
     report->fields[FL_FIELD_APPLICATION_INFO] = fl_json_text_at(exception, "value");
+    read_fault_address(report, mechanism);
     fl_json handled = fl_json_get(mechanism, "handled");
     report->is_crash = fl_json_exists(exception) && !fl_json_is_true(handled);
 }
