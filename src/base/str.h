@@ -116,7 +116,8 @@ fl_str fl_str_trim_end(fl_str text);
 fl_str fl_str_trim(fl_str text);
 uint64_t fl_str_hash(fl_str text);
 
-/* The length of the well-formed multi-byte sequence that starts `text`, which is not empty, or 0. */
+/* The length of the well-formed multi-byte sequence that starts `text`, which is not empty, or 0.
+ */
 size_t fl_utf8_sequence_length(fl_str text);
 
 /* Each of these consumes from the front of `*text`; one that fails consumes nothing. */

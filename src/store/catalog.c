@@ -97,8 +97,8 @@ fl_catalog_entry *fl_catalog_add(fl_catalog *catalog, const char *path, const fl
 
 bool fl_catalog_add_source_bundle(fl_catalog *catalog, const char *path, fl_whereabouts where) {
     fl_attached_file bundle = {.kind = FL_ORIGINAL_SOURCE_BUNDLE,
-                            .path = fl_arena_str(&catalog->arena, fl_str_of(path)).ptr,
-                            .where = where};
+                               .path = fl_arena_str(&catalog->arena, fl_str_of(path)).ptr,
+                               .where = where};
     return bundle.path && fl_vec_push(&catalog->source_bundles, bundle);
 }
 

@@ -119,7 +119,8 @@ static void search_for_map(fl_symbol_maps *maps, fl_uuid original, const char *d
     fl_buffer_free(&pattern);
 }
 
-const fl_attached_file *fl_symbol_maps_find(fl_symbol_maps *maps, fl_uuid id, const char *dwarf_path) {
+const fl_attached_file *fl_symbol_maps_find(fl_symbol_maps *maps, fl_uuid id,
+                                            const char *dwarf_path) {
     if (!fl_map_get(&maps->original_ids, fl_uuid_hash(id))) {
         search_for_plist(maps, id, dwarf_path);
     }

@@ -32,4 +32,5 @@ bool fl_symbol_maps_add_plist(fl_symbol_maps *maps, const char *path, fl_whereab
 bool fl_symbol_maps_add_file(fl_symbol_maps *maps, const char *path);
 
 /* Looks among those seen, and then around `dwarf_path`. NULL when there is none. */
-const fl_attached_file *fl_symbol_maps_find(fl_symbol_maps *maps, fl_uuid id, const char *dwarf_path);
+const fl_attached_file *fl_symbol_maps_find(fl_symbol_maps *maps, fl_uuid id,
+                                            const char *dwarf_path);

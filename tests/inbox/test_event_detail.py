@@ -56,6 +56,23 @@ def test_the_address_of_a_fault_is_diagnosed(inbox, kind, meta):
     assert described(inbox, sent)["title"] == f"{kind}: null dereference in pay"
 
 
+def test_a_clock_that_was_never_set_does_not_date_an_event(inbox):
+    unset = described(inbox, named_crash("pay", timestamp="1970-01-17T18:46:58Z"))
+    assert unset["occurred"] == unset["received"]
+    known = described(inbox, named_crash("pay", timestamp="2024-03-01T10:00:00.5+01:00"))
+    assert known["occurred"] == "2024-03-01T09:00:00.500Z"
+
+
+def test_an_app_with_only_names_still_lacks_its_dsym(inbox, builder):
+    build = builder.macho(["till.c"], name="Named", flags=["-DLATER", "-O2"])
+    inbox.server.post("/api/v1/symbols", build.binary.read_bytes(), token=inbox.server.token)
+    sent = native_crash(build, "add_tax", "ring_up")
+    assert described(inbox, sent)["culprit"] == "add_tax"
+    assert inbox.missing_symbols() == {build.uuid}
+    inbox.upload(build)
+    assert inbox.event(sent["event_id"])["detail"]["location"]["file"] == "till.c"
+
+
 def test_a_deep_stack_keeps_both_ends(inbox):
     event = described(inbox, named_crash(*(f"f{depth}" for depth in range(1000))))
     frames = event["detail"]["stacks"][0]["frames"]

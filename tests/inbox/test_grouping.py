@@ -1,5 +1,7 @@
 """Which events are one issue, and which are two."""
 
+import json
+
 import pytest
 
 from support.inbox import LOAD_ADDRESS, named_crash, native_crash
@@ -209,3 +211,24 @@ def test_e5_with_no_crashed_thread_a_defined_one_counts(inbox, marks, culprit):
     inbox.send(named_crash(exception=[hang], threads={"values": threads}, level="error"))
     (issue,) = inbox.issues()
     assert (issue["kind"], issue["title"]) == ("hang", f"Hang in {culprit}")
+
+
+def sampled(offset, samples, *callees):
+    return {
+        "binaryUUID": "5A3C1F0E-0000-4000-8000-000000000001",
+        "binaryName": "Shop",
+        "offsetIntoBinaryTextSegment": offset,
+        "address": LOAD_ADDRESS + offset,
+        "sampleCount": samples,
+        "subFrames": list(callees),
+    }
+
+
+def test_e5_where_a_few_samples_happen_to_fall_does_not_count(inbox):
+    for busy, counts in (0x200, (4, 3, 3)), (0x200, (3, 3, 4)), (0x280, (4, 3, 3)):
+        leaves = (sampled(0x300 + 16 * at, count) for at, count in enumerate(counts))
+        root = sampled(0x100, 10, sampled(busy, 10, *leaves))
+        tree = {"callStackPerThread": False, "callStacks": [{"callStackRootFrames": [root]}]}
+        diagnostic = {"callStackTree": tree, "diagnosticMetaData": {"totalCPUTime": "90 sec"}}
+        inbox.send_report(json.dumps({"cpuExceptionDiagnostics": [diagnostic]}).encode())
+    assert inbox.counts() == [("Shop+0x200", 2), ("Shop+0x280", 1)]

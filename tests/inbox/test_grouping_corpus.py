@@ -40,7 +40,9 @@ def test_e4_the_nearest_exported_name_does_not_join_different_bugs(inbox, corpus
                 image["uuid"] = "0000" + image["uuid"][4:]
             inbox.send(event)
     assert len(inbox.issues()) == 19
-    assert not any("kaboom_exception" in issue["title"] for issue in inbox.issues())
+    # Only the endless recursion has no unnamed frame to show that the app was stripped.
+    (misnamed,) = (issue for issue in inbox.issues() if "kaboom_exception" in issue["culprit"])
+    assert "stack overflow" in misnamed["title"]
 
 
 @pytest.mark.parametrize(

@@ -242,20 +242,27 @@ static void fill_title(const filling *f, const fl_cause *cause, const fl_key *ke
     event->title = kept_within(f, title, MAX_TITLE);
 }
 
+/* A clock that was never set says 1970 or 2001. */
+static uint64_t time_of(fl_report *report) {
+    const uint64_t start_of_2002_ms = UINT64_C(1009843200000);
+    uint64_t ms = fl_time_ms(report, fl_json_get(report->sentry_event, "timestamp"));
+    ms = ms ? ms : fl_date_ms(report->fields[FL_FIELD_DATE]);
+    return ms < start_of_2002_ms ? 0 : ms;
+}
+
 void fl_fill_event(fl_report *report, const fl_cause *cause, const fl_key *key, fl_arena *arena,
                    fl_event *event) {
     const filling f = {report, arena, event};
-    uint64_t sent_ms = fl_time_ms(report, fl_json_get(report->sentry_event, "timestamp"));
-    *event = (fl_event){
-        .occurred_ms = sent_ms ? sent_ms : fl_date_ms(report->fields[FL_FIELD_DATE]),
-        .weight = 1,
-        .group = key->group,
-        .kind = kept(&f, cause->kind),
-        .release = kept(&f, release_of(&f)),
-        .environment = kept(&f, fl_str_or(sent_text(&f, "environment"),
-                                          recorded_text(&f, FL_VALUE_APP, "environment"))),
-        .device = kept(&f, if_real(report->fields[FL_FIELD_HARDWARE_MODEL])),
-        .user = kept(&f, user_of(&f))};
+    *event = (fl_event){.occurred_ms = time_of(report),
+                        .weight = 1,
+                        .group = key->group,
+                        .kind = kept(&f, cause->kind),
+                        .release = kept(&f, release_of(&f)),
+                        .environment =
+                            kept(&f, fl_str_or(sent_text(&f, "environment"),
+                                               recorded_text(&f, FL_VALUE_APP, "environment"))),
+                        .device = kept(&f, if_real(report->fields[FL_FIELD_HARDWARE_MODEL])),
+                        .user = kept(&f, user_of(&f))};
     fill_title(&f, cause, key);
     fill_os(&f);
     fill_tags(&f);

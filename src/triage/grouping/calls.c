@@ -1,8 +1,8 @@
 #include "triage/grouping/calls.h"
 
 #include "base/path.h"
-#include "io/json_values.h"
 #include "index/format.h"
+#include "io/json_values.h"
 #include "symbolicate/culprit.h"
 #include "symbolicate/outlined.h"
 #include "triage/grouping/names.h"

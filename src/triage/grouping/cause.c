@@ -161,10 +161,10 @@ static void take_notice(fl_report *report, fl_cause *cause, const char *kind) {
     cause->kind = is_guard ? FL_STR("guard") : fl_str_of(kind);
     take_exception(report, cause, fl_str_or(cause->type, FL_STR("Error")), cause->message);
     cause->particular = is_guard ? selector_in(cause->message) : cause->particular;
-    /* A guard's event has one thread; any other is an earlier stack, such as "Freed by". */
+    /* Sentry's format has no place for an earlier stack, so the SDK sends it as a thread. */
     for (size_t i = 0; is_guard && i < report->stacks.count; i++) {
         fl_stack *stack = &report->stacks.items[i];
-        stack->is_related |= stack != cause->stack && fl_str_ends(stack->name, " by");
+        stack->is_related |= fl_is_any(stack->name, FL_WORDS("Freed by", "Registered by"));
     }
     report->diagnosis = (fl_diagnosis){.summary = cause->headline};
 }
@@ -199,10 +199,10 @@ static void take_sentry_event(fl_report *report, fl_cause *cause) {
     fl_json handled = fl_json_path(exception, "mechanism.handled");
     fl_str level = fl_json_text_at(report->sentry_event, "level");
     bool is_native = has_addresses(report) || is_fault_name(cause->type);
-    bool is_fatal = fl_json_exists(handled)
-                        ? !fl_json_is_true(handled)
-                        : fl_str_is(level, "fatal") || is_fault_name(cause->type) ||
-                              (is_native && !level.len);
+    bool is_fatal =
+        fl_json_exists(handled)
+            ? !fl_json_is_true(handled)
+            : fl_str_is(level, "fatal") || is_fault_name(cause->type) || (is_native && !level.len);
     bool has_crashed_thread = cause->stack && cause->stack->is_crashed && is_native;
     bool has_message = fl_json_exists(fl_json_or(fl_json_get(report->sentry_event, "logentry"),
                                                  fl_json_get(report->sentry_event, "message")));
@@ -219,7 +219,8 @@ static void take_sentry_event(fl_report *report, fl_cause *cause) {
     }
 }
 
-/* The system's logs and profiles have a word of ours for their kind; an app's notice has its own. */
+/* The system's logs and profiles have a word of ours for their kind; an app's notice has its own.
+ */
 static void take_other_report(fl_report *report, fl_cause *cause, bool is_record) {
     cause->type = report->kind;
     cause->message = report->summary;

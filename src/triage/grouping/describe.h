@@ -16,7 +16,8 @@ typedef struct {
 /* A zeroed one is empty. It may be used again, which ends the life of what it held. */
 typedef struct {
     /* All but `project`, `id`, `received_ms`, `detail` and `original`. `occurred_ms` is 0 when the
-     * report has no date. Its text is in the arena, valid UTF-8 on one line, and of bounded size. */
+     * report has no date. Its text is in the arena, valid UTF-8 on one line, and of bounded size.
+     */
     fl_event event;
     fl_buffer detail; /* JSON, not yet packed; docs/grouping.md has its fields */
     fl_arena arena;

@@ -113,9 +113,8 @@ static void put_frames(const writer *w, const fl_stack *stack) {
         size_t left = stack->frame_count - i;
         uint64_t omitted = i == TOP_FRAMES ? left - fl_min(left, BOTTOM_FRAMES) : 0;
         size_t resumed = i + omitted;
-        omitted += stack->gap.position >= i && stack->gap.position <= resumed
-                       ? stack->gap.frame_count
-                       : 0;
+        omitted +=
+            stack->gap.position >= i && stack->gap.position <= resumed ? stack->gap.frame_count : 0;
         i = resumed;
         const fl_frame *frame = &fl_stack_frames(w->report, stack)[i];
         for (uint32_t level = 0; level < fl_level_count(frame) && out->len < MAX_SIZE; level++) {
@@ -133,12 +132,11 @@ static void put_frames(const writer *w, const fl_stack *stack) {
 }
 
 static void put_title(const writer *w, const fl_stack *stack, bool is_blamed) {
-    bool is_script = stack->frame_count && fl_stack_frames(w->report, stack)->lacks_address;
     if (stack->kind == FL_STACK_EXCEPTION) {
         fl_json_put_word(w->out, "title", is_blamed ? "Exception" : "Earlier exception");
     } else if (stack->is_related) {
         put_text(w->out, "title", stack->name);
-    } else if (stack->has_thread_id && !is_script) {
+    } else if (stack->has_thread_id) {
         fl_put(w->out, "\"title\":\"Thread ");
         fl_put_decimal(w->out, stack->thread_id);
         fl_put(w->out, "\",");

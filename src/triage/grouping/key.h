@@ -2,8 +2,8 @@
 #pragma once
 
 #include "triage/event.h"
-#include "triage/grouping/cause.h"
 #include "triage/grouping/calls.h"
+#include "triage/grouping/cause.h"
 
 /* Kept with each event. A change to the rules that moves any event to another group raises it. */
 enum { FL_GROUPING_VERSION = 1 };
@@ -25,9 +25,9 @@ typedef struct {
     size_t part_count;
     fl_call calls[FL_MAX_KEY_CALLS]; /* that gave parts */
     size_t call_count;
-    fl_call culprit;    /* its frame may be NULL */
+    fl_call culprit; /* its frame may be NULL */
     fl_str culprit_label;
-    bool doubts_names; /* those that the report gives in a stripped app */
+    bool doubts_names;   /* those that the report gives in a stripped app */
     bool is_provisional; /* symbols could change it */
     fl_group group;
 } fl_key;

@@ -79,8 +79,8 @@ static fl_str without_prefixes(fl_str name) {
 }
 
 static fl_str without_suffixes(fl_str name) {
-    static const char *const marks[] = {" [clone ", " [inlined]", ".cold",      ".isra.", ".part.",
-                                        ".llvm.",   ".lto_priv.", ".constprop."};
+    static const char *const marks[] = {" [clone ", " [inlined]", ".cold",      ".isra.",
+                                        ".part.",   ".llvm.",     ".lto_priv.", ".constprop."};
     for (size_t i = 0; i < FL_COUNT(marks); i++) {
         size_t at = fl_str_find(name, marks[i]);
         fl_str rest = at == FL_NOT_FOUND ? FL_NO_STR : fl_str_drop(name, at + strlen(marks[i]));
