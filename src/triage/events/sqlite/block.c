@@ -56,6 +56,29 @@ static void put_column(fl_buffer *out, const fl_numbers *values) {
     }
 }
 
+/* Gives the greatest. */
+static uint64_t widen(const uint8_t *at, size_t width, uint64_t least, fl_numbers *values) {
+    uint64_t *items = values->items;
+    size_t count = values->count;
+    if (!width) {
+#pragma GCC unroll 8
+        for (size_t i = 0; i < count; i++) {
+            items[i] = least;
+        }
+        return least;
+    }
+    uint64_t mask = UINT64_MAX >> 8 * (WORD - width);
+    uint64_t greatest = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++, at += width) {
+        uint64_t word = 0;
+        memcpy(&word, at, WORD);
+        items[i] = least + (word & mask);
+        greatest = fl_max(greatest, items[i]);
+    }
+    return greatest;
+}
+
 typedef struct {
     fl_block *block;
     fl_column column;
@@ -76,17 +99,8 @@ static bool read_column(void *context, const fl_sql_value *row) {
     if (!fl_vec_reserve(values, count)) {
         return false;
     }
-    uint64_t mask = width == WORD ? UINT64_MAX : ((uint64_t)1 << 8 * width) - 1;
-    uint64_t *items = values->items;
-    uint64_t greatest = 0;
-    for (size_t i = 0; i < count; i++, at += width) {
-        uint64_t word = 0;
-        memcpy(&word, at, WORD);
-        items[i] = least + (word & mask);
-        greatest = fl_max(greatest, items[i]);
-    }
     values->count = count;
-    place->block->greatest[place->column] = greatest;
+    place->block->greatest[place->column] = widen(at, width, least, values);
     return true;
 }
 

@@ -101,7 +101,8 @@ static void keep_between(fl_block_rows *rows, const fl_numbers *column, uint64_t
 }
 
 static void keep_in_groups(fl_block_rows *rows, const fl_block *block, const uint32_t *places) {
-    KEEP_ROWS(rows, places[fl_block_at(block, FL_COLUMN_GROUP, row)]);
+    const uint64_t *groups = block->columns[FL_COLUMN_GROUP].items;
+    KEEP_ROWS(rows, places[groups[row]]);
 }
 
 static void keep_found(fl_block_rows *rows, const fl_block *block, const fl_conditions *search) {
@@ -130,7 +131,7 @@ static bool lacks_any(const fl_block *block, size_t row, const bool *wanted) {
 
 void fl_conditions_apply(const fl_conditions *conditions, const fl_block *block,
                          fl_block_rows *rows) {
-    for (size_t row = 0; row < block->row_count; row++) {
+    for (int row = 0; row < FL_BLOCK_ROWS; row++) {
         rows->items[row] = (uint16_t)row;
     }
     rows->count = block->row_count;

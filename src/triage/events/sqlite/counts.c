@@ -131,9 +131,11 @@ bool fl_events_missing(fl_event_store *self, uint64_t project, fl_arena *arena,
     fl_scan_only_kept(&scan);
     term_totals lacks = {.items =
                              fl_term_table(&scan.terms, FL_COLUMN_LACKING, sizeof(term_total))};
-    while (fl_scan_next(&scan, FL_WITH(LACKING) | FL_WITH(RECEIVED) | FL_WITH(OCCURRED) |
-                                   FL_WITH(WEIGHT))) {
-        add_lacks(&lacks, &scan);
+    while (fl_scan_next(&scan, FL_WITH(LACKING))) {
+        if (scan.block.columns[FL_COLUMN_LACKING].count &&
+            fl_block_load(&scan.block, FL_WITH(RECEIVED) | FL_WITH(OCCURRED) | FL_WITH(WEIGHT))) {
+            add_lacks(&lacks, &scan);
+        }
     }
     *missing = (fl_missing_list){
         .items = fl_scan_array(&scan, arena, lacks.used, sizeof(fl_missing_symbols))};
