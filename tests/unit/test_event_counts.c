@@ -166,6 +166,12 @@ static void check_timelines_and_users(const fl_event_filter *filter) {
     assert_true(store->users(store, filter, users + 1, users, NULL));
     assert_memory_equal(counts, expected_counts, sizeof counts);
     assert_memory_equal(users, expected_users, sizeof users);
+    if (filter->group_count) {
+        fl_event_filter merged = *filter;
+        merged.group_sets = (const size_t[]){1, 1, 1};
+        assert_true(store->users(store, &merged, users, NULL, NULL));
+        assert_int_equal(users[1], expected_users[0]);
+    }
 }
 
 static uint64_t weight_with(const fl_facet_value *value) {

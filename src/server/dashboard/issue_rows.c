@@ -1,7 +1,6 @@
 #include "server/dashboard/issue_rows.h"
 
 #include "server/dashboard/json_parts.h"
-#include "server/dashboard/lookup.h"
 
 /* The view's filter, within the groups of these rows, in their order. */
 static bool filter_of_rows(fl_view *view, const fl_issue_row *rows, size_t count,
@@ -59,30 +58,33 @@ static bool add_trends(fl_view *view, const fl_event_filter *filter, fl_issue_ro
     return ok;
 }
 
-static bool add_users(fl_view *view, const fl_event_filter *filter, fl_issue_row *rows,
-                      size_t count) {
-    fl_event_store *events = view->events;
-    uint64_t *of_groups = fl_view_alloc(view, filter->group_count, sizeof *of_groups);
-    bool ok = of_groups &&
-              (!filter->group_count || events->users(events, filter, of_groups, NULL, view->error));
-    for (size_t i = 0; ok && i < count; i++) {
-        const fl_issue *issue = rows[i].issue;
-        if (issue->group_count > 1) {
-            /* Someone may be in several of its groups. */
-            fl_event_filter merged = fl_filter_within(view->filter, issue);
-            ok = events->users(events, &merged, NULL, &rows[i].users, view->error);
-        } else if (issue->group_count) {
-            rows[i].users = *of_groups;
-        }
-        of_groups += issue->group_count;
+/* Someone may be in several groups of an issue, so they are counted at the place of its first. */
+static bool add_users(fl_view *view, fl_event_filter filter, fl_issue_row *rows, size_t count) {
+    uint64_t *users = fl_view_alloc(view, filter.group_count, sizeof *users);
+    size_t *sets = fl_view_alloc(view, filter.group_count, sizeof *sets);
+    if (!users || !sets) {
+        return false;
     }
-    return ok;
+    for (size_t i = 0, first = 0; i < count; first += rows[i++].issue->group_count) {
+        for (size_t j = 0; j < rows[i].issue->group_count; j++) {
+            sets[first + j] = first;
+        }
+    }
+    filter.group_sets = sets;
+    if (filter.group_count &&
+        !view->events->users(view->events, &filter, users, NULL, view->error)) {
+        return false;
+    }
+    for (size_t i = 0, first = 0; i < count; first += rows[i++].issue->group_count) {
+        rows[i].users = rows[i].issue->group_count ? users[first] : 0;
+    }
+    return true;
 }
 
 bool fl_view_complete_rows(fl_view *view, fl_issue_row *rows, size_t count) {
     fl_event_filter filter;
     return filter_of_rows(view, rows, count, &filter) && add_trends(view, &filter, rows, count) &&
-           add_users(view, &filter, rows, count);
+           add_users(view, filter, rows, count);
 }
 
 void fl_json_put_issue_row(fl_buffer *out, const fl_issue_row *row) {

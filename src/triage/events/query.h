@@ -9,6 +9,9 @@ typedef struct {
     uint64_t since_ms, until_ms; /* of occurrence, on whole hours */
     const fl_group *groups;
     size_t group_count;
+    /* Optional, and only for counting users: for each group, a number below `group_count`. Groups
+     * with the same number are counted as one, at that place. */
+    const size_t *group_sets;
     fl_str release, environment, os, device, kind;
     const fl_tag *tags;
     size_t tag_count;

@@ -51,11 +51,12 @@ bool fl_events_users(fl_event_store *self, const fl_event_filter *filter, uint64
     bool is_by_group = each && filter->group_count;
     size_t bucket_count = is_by_group ? filter->group_count : 1;
     census users = start_census(&scan, bucket_count);
+    const size_t *sets = is_by_group ? filter->group_sets : NULL;
     const uint32_t *places = scan.conditions.group_places;
     while (fl_scan_next(&scan, FL_WITH(USER))) {
         for (size_t i = 0; i < scan.rows.count; i++) {
-            add_user(&users, is_by_group ? places[fl_scan_at(&scan, FL_COLUMN_GROUP, i)] - 1 : 0,
-                     fl_scan_at(&scan, FL_COLUMN_USER, i));
+            size_t place = is_by_group ? places[fl_scan_at(&scan, FL_COLUMN_GROUP, i)] - 1 : 0;
+            add_user(&users, sets ? sets[place] : place, fl_scan_at(&scan, FL_COLUMN_USER, i));
         }
     }
     for (size_t bucket = 0; bucket < bucket_count; bucket++) {
