@@ -2,6 +2,7 @@
 
 import hmac
 import json
+import socket
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -157,6 +158,19 @@ def test_a_refused_message_holds_up_no_other(inbox, receiver):
     hook(inbox, receiver.url)
     inbox.send(named_crash("a"), named_crash("b"))
     assert sorted(summary(receiver.drain(inbox))) == [("new_issue", "a"), ("new_issue", "b")]
+
+
+def test_a_stalled_receiver_holds_up_no_other_project(inbox, receiver):
+    other = Inbox.of_new_project(inbox.server)
+    hook(other, receiver.url)
+    with socket.create_server(("127.0.0.1", 0)) as stalled:
+        stalled.settimeout(HANG_SECONDS)
+        hook(inbox, f"http://127.0.0.1:{stalled.getsockname()[1]}/")
+        inbox.send(named_crash("pay"))
+        with stalled.accept()[0]:
+            assert receiver.drain(other) == []
+            assert (state(inbox)["waiting"], state(inbox)["last_failure"]) == (1, "")
+            inbox.request("DELETE", "webhook", status=204)
 
 
 def test_a_redirect_is_not_followed(inbox, receiver):

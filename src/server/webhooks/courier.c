@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "server/log.h"
-#include "server/webhooks/delivery.h"
+#include "server/webhooks/senders.h"
 #include "server/webhooks/spikes.h"
 #include "triage/work/chore.h"
 
@@ -13,7 +13,7 @@ struct fl_courier {
     fl_chore chore;
     _Atomic uint64_t spikes_due_ms;
     uint64_t resume_ms;
-    atomic_bool is_stopping;
+    fl_senders senders;
 };
 
 static bool visit(fl_courier *self, const fl_webhook *webhook, bool looks_for_spikes,
@@ -22,14 +22,12 @@ static bool visit(fl_courier *self, const fl_webhook *webhook, bool looks_for_sp
     bool ok = !looks_for_spikes || !webhook->spike_threshold ||
               fl_raise_spikes(self->server->inbox, webhook, &arena, error);
     if (ok && webhook->waiting_count && webhook->due_ms <= fl_wall_ms()) {
-        ok = fl_deliver_alert(self->server, webhook, &self->is_stopping, &arena, error);
-        fl_chore_prompt(&self->chore);
+        ok = fl_senders_start(&self->senders, webhook->project, error);
     }
     fl_arena_free(&arena);
     return ok;
 }
 
-/* One alert for each webhook, so that a long backlog holds up no other project. */
 static void make_round(void *context) {
     fl_courier *self = context;
     uint64_t now_ms = fl_now_ms();
@@ -41,10 +39,10 @@ static void make_round(void *context) {
         self->spikes_due_ms = now_ms + SPIKE_INTERVAL_MS;
     }
     fl_arena arena = {0};
-    fl_webhooks webhooks;
+    fl_webhooks webhooks = {0};
     fl_error error;
-    bool ok = fl_registry_webhooks(self->server->inbox->registry, &arena, &webhooks, &error);
-    for (size_t i = 0; ok && i < webhooks.count && !self->is_stopping; i++) {
+    bool ok = fl_senders_collect(&self->senders, &error) && fl_registry_webhooks(self->server->inbox->registry, &arena, &webhooks, &error);
+    for (size_t i = 0; ok && i < webhooks.count && !self->senders.is_stopping; i++) {
         ok = visit(self, &webhooks.items[i], looks_for_spikes, &error);
     }
     if (!ok) {
@@ -61,6 +59,8 @@ fl_courier *fl_courier_start(const fl_server *server, fl_error *error) {
         return NULL;
     }
     self->server = server;
+    self->senders.server = server;
+    self->senders.chore = &self->chore;
     self->chore = fl_chore_of(make_round, self, ROUND_INTERVAL_MS);
     if (!fl_chore_start(&self->chore, error)) {
         free(self);
@@ -75,6 +75,7 @@ void fl_courier_prompt(fl_courier *courier) {
 }
 
 void fl_courier_stop(fl_courier *courier) {
-    courier->is_stopping = true;
+    courier->senders.is_stopping = true;
     fl_chore_stop(&courier->chore);
+    fl_senders_stop(&courier->senders);
 }
