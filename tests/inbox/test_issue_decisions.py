@@ -60,6 +60,15 @@ def test_only_a_later_version_is_a_regression(inbox, older, seen, later):
     assert standing(inbox, issue) == "resolved"
 
 
+def test_an_event_that_is_sent_again_reopens_nothing(inbox):
+    event = named_crash("pay", release=None)
+    inbox.send(event)
+    issue = ids(inbox)["pay"]
+    decide(inbox, issue, "resolved")
+    inbox.send(event)
+    assert standing(inbox, issue) == "resolved"
+
+
 def test_releases_without_a_version_go_by_first_sight(inbox):
     inbox.send(named_crash("other", release="9f3c2ab"))
     issue = resolved_in(inbox, "5e11a0c")

@@ -22,6 +22,8 @@ typedef struct fl_event_store fl_event_store;
 
 /* Every function may be called from any thread, and may wait. */
 struct fl_event_store {
+    /* Takes out of `events` those that are there already, by their ids, and lowers `count`. */
+    bool (*keep_unknown)(fl_event_store *self, fl_event *events, size_t *count, fl_error *error);
     /* Durable on success. What is there already, by its id, is left alone. */
     bool (*add)(fl_event_store *self, const fl_event_batch *batch, fl_error *error);
     /* Replaces stored events with new readings of them, and moves their counts. */

@@ -100,12 +100,27 @@ static void read_whole(fl_sql *sql, uint64_t number, fl_arena *arena, fl_event *
         arena));
 }
 
+static uint64_t number_of(fl_sql *sql, uint64_t project, fl_uuid id) {
+    return fl_sql_first_number(sql, FL_SQL("SELECT number FROM events WHERE project = $1 AND id = $2",
+                                        fl_sql_number(project), fl_sql_id(&id)));
+}
+
+bool fl_events_keep_unknown(fl_event_store *self, fl_event *events, size_t *count, fl_error *error) {
+    fl_sql *sql = fl_sql_begin(fl_events_database(self), FL_SQL_READ, error);
+    size_t kept = 0;
+    for (size_t i = 0; i < *count; i++) {
+        if (!number_of(sql, events[i].project, events[i].id)) {
+            events[kept++] = events[i];
+        }
+    }
+    *count = kept;
+    return fl_sql_end(sql, error);
+}
+
 bool fl_events_event(fl_event_store *self, uint64_t project, fl_uuid id, fl_arena *arena,
                      fl_event_list *found, fl_error *error) {
     fl_sql *sql = fl_sql_begin(fl_events_database(self), FL_SQL_READ, error);
-    uint64_t number =
-        fl_sql_first_number(sql, FL_SQL("SELECT number FROM events WHERE project = $1 AND id = $2",
-                                        fl_sql_number(project), fl_sql_id(&id)));
+    uint64_t number = number_of(sql, project, id);
     *found = (fl_event_list){.items = fl_arena_zeroed(arena, 1, sizeof(fl_event))};
     if (number && fl_require_memory(sql, found->items)) {
         found->count = 1;

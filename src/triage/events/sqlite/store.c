@@ -52,6 +52,7 @@ static void close_store(fl_event_store *self) {
 }
 
 static const fl_event_store operations = {
+    .keep_unknown = fl_events_keep_unknown,
     .add = fl_events_add,
     .revise = fl_events_revise,
     .trim = fl_events_trim,

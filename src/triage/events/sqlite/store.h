@@ -64,6 +64,7 @@ bool fl_events_lacking(fl_event_store *self, fl_uuid image, fl_event_page page, 
                        fl_event_list *events, fl_error *error);
 
 /* reading.c */
+bool fl_events_keep_unknown(fl_event_store *self, fl_event *events, size_t *count, fl_error *error);
 bool fl_events_event(fl_event_store *self, uint64_t project, fl_uuid id, fl_arena *arena,
                      fl_event_list *found, fl_error *error);
 bool fl_events_attachments(fl_event_store *self, uint64_t project, fl_uuid event_id,
