@@ -51,6 +51,17 @@ def test_a_report_counts_once_however_it_was_saved(inbox):
     assert original(inbox, event_id) == first
 
 
+@pytest.mark.parametrize("quote", ["", "> "])
+@pytest.mark.parametrize(
+    "report", [CRASH, json.dumps(named_crash("pay", event_id=None), indent=1)], ids=["text", "json"]
+)
+def test_a_report_counts_once_whichever_mail_it_is_in(inbox, report, quote):
+    pasted = "".join(f"{quote}{line}\n" for line in report.splitlines())
+    mail = f"From: Ann\nDate: Monday\n\nIt crashed again:\n\n{pasted}\nThanks,\nAnn\n"
+    assert ids(inbox.send_report(mail.encode())) == ids(inbox.send_report(report.encode()))
+    assert total(inbox) == 1
+
+
 def test_each_text_report_in_a_file_is_an_event_of_its_own(inbox):
     together = ids(inbox.send_report(b"\n".join(map(crash, (1, 2, 3)))))
     assert [original(inbox, each).strip() for each in together] == [

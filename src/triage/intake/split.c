@@ -4,11 +4,12 @@
 #include "report/read/read.h"
 #include "report/read/sentry.h"
 #include "triage/intake/ids.h"
+#include "triage/intake/own_text.h"
 
 typedef struct {
     fl_str contents;
     fl_report_input input;
-    fl_buffer printed; /* a report that shared its JSON value with others */
+    fl_buffer printed; /* the report without whatever stood around it, or empty */
     fl_piece_visitor *visit;
     void *context;
     fl_error *error;
@@ -43,8 +44,18 @@ static fl_uuid sent_id(const fl_report_input *input, const fl_report *report) {
                                         : (fl_uuid){{0}};
 }
 
+static void print_report(splitter *s, const fl_report *report) {
+    const fl_json_reports *json = &s->input.pending;
+    if (report->source.len) {
+        fl_put_own_text(&s->printed, report);
+    } else if (json->next) {
+        put_alone(&s->printed, &json->found.items[json->next - 1]);
+    }
+}
+
 static bool hand_over(const splitter *s, fl_report_piece piece) {
-    if (!fl_uuid_is_set(piece.id) && !fl_id_of_text(piece.contents, &piece.id, s->error)) {
+    fl_str text = s->printed.len ? fl_buffer_str(&s->printed) : piece.contents;
+    if (!fl_uuid_is_set(piece.id) && !fl_id_of_text(text, &piece.id, s->error)) {
         return false;
     }
     bool is_whole_file =
@@ -68,6 +79,10 @@ static bool split_next(splitter *s, bool *has_more) {
     fl_report_piece piece = {.id = sent_id(input, &report)};
     /* KSCrash's own crash comes after the one that it interrupted, which is the app's. */
     bool is_reporters_own = has_pending(&before) && fl_str_is(report.kind, "recrash");
+    s->printed.len = 0;
+    if (result == FL_READ_REPORT) {
+        print_report(s, &report);
+    }
     fl_report_free(&report);
     *has_more = result == FL_READ_REPORT;
     if (result == FL_READ_END || is_reporters_own) {
@@ -77,8 +92,6 @@ static bool split_next(splitter *s, bool *has_more) {
         piece.failure = cause.message;
         piece.contents = text_since(input, before, input->text.ptr + input->text.len);
     } else if (has_pending(&before) || has_pending(input)) {
-        s->printed.len = 0;
-        put_alone(&s->printed, &input->pending.found.items[input->pending.next - 1]);
         piece.contents = fl_buffer_str(&s->printed);
     } else {
         piece.contents = text_since(input, before, input->rest.ptr);
