@@ -96,6 +96,18 @@ static fl_str keep(walk *w, fl_str text) {
     return kept;
 }
 
+static fl_str keep_contents(walk *w, fl_str contents) {
+    if (!w->files->put_packed) {
+        return keep(w, contents);
+    }
+    fl_buffer packed = {0};
+    w->files->put_packed(&packed, contents);
+    w->files->is_out_of_memory |= packed.failed;
+    fl_str kept = keep(w, fl_buffer_str(&packed));
+    fl_buffer_free(&packed);
+    return kept;
+}
+
 static void add(fl_report_files *files, fl_report_file file) {
     files->is_out_of_memory = files->is_out_of_memory || !fl_vec_push(&files->list, file);
 }
@@ -142,7 +154,7 @@ static void add_member(walk *w, fl_archive_reader *zip, const char *path, fl_buf
     if (!zip->failed && is_nested) {
         add_zip(w, path, fl_str_as_bytes(fl_buffer_str(contents)));
     } else if (!zip->failed) {
-        add_found(w, path, (fl_report_file){.contents = keep(w, fl_buffer_str(contents))});
+        add_found(w, path, (fl_report_file){.contents = keep_contents(w, fl_buffer_str(contents))});
     }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/buffer.h"
 #include "base/vec.h"
 
 typedef struct {
@@ -16,6 +17,8 @@ typedef struct {
 typedef struct {
     FL_VEC(fl_report_file) list;
     fl_arena arena;
+    /* If set, the `contents` of a zip's member are what this makes of them, to save memory. */
+    void (*put_packed)(fl_buffer *out, fl_str contents);
     uint64_t unpacked_size;
     bool is_out_of_memory;
 } fl_report_files;

@@ -8,6 +8,7 @@
 #include "server/ingest/delivery.h"
 #include "server/ingest/encoding.h"
 #include "triage/intake/split.h"
+#include "triage/packing.h"
 #include "triage/registry/projects.h"
 
 enum { MAX_REPORTS = 10000, MAX_NAME_LENGTH = 255 };
@@ -59,13 +60,20 @@ static bool add_member(upload *u, const fl_report_file *file) {
         u->refusal = 400;
         return fl_fail(&u->error, "%s", file->problem);
     }
+    if (!file->path) {
+        return true;
+    }
     fl_str path = fl_str_of(file->path);
-    return !file->path || !is_meant_as_report(path, file->contents) ||
-           add_file(u, path, file->contents);
+    fl_buffer unpacked = {0};
+    bool ok = fl_put_unpacked(&unpacked, fl_str_as_bytes(file->contents), &u->error);
+    fl_str contents = fl_buffer_str(&unpacked);
+    ok = ok && (!is_meant_as_report(path, contents) || add_file(u, path, contents));
+    fl_buffer_free(&unpacked);
+    return ok;
 }
 
 static bool add_zip(upload *u, const char *name, fl_str contents, uint64_t limit) {
-    fl_report_files files = {0};
+    fl_report_files files = {.put_packed = fl_put_packed};
     fl_report_files_add_zip(&files, name, fl_str_as_bytes(contents), limit);
     bool ok = !files.is_out_of_memory || fl_fail_memory(&u->error);
     for (size_t i = 0; ok && i < files.list.count; i++) {
