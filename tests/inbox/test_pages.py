@@ -11,7 +11,9 @@ from playwright.sync_api import expect
 from support.browser import DESKTOP, PHONE, chromium, visitor
 from support.command import Faultline
 from support.folders import CHECKOUT
+from support.guard import Guards, place
 from support.inbox import Inbox, envelope, named_crash
+from support.sdk import Sdk
 from support.server import Server, eventually
 
 REPORT = CHECKOUT / "examples/Shop.crash"
@@ -255,6 +257,20 @@ def test_the_feed_shows_what_arrives_and_what_could_not_be_read(page, inbox):
     with page.expect_download() as download:
         follow(page, "Original")
     assert download.value.path().read_bytes() == b"Dear support, it broke."
+
+
+def test_the_feed_shows_a_guards_catch_as_it_happens(page, inbox, builder, faultline, tmp_path):
+    guards = Guards(Sdk(builder), faultline, tmp_path)
+    app = guards.program("guard/reports.m", sanitized=True)
+    inbox.server.post("/api/v1/symbols", app.path.read_bytes(), token=inbox.server.token)
+    show(page, inbox, "/events")
+    guards.run(app, "start", "zombie", "flush", DSN=inbox.dsn)
+    expect(listed(page)).to_have_text(["UseFreed"])
+    expect(page.locator(".entry .badge")).to_contain_text(["Guard"])
+    follow(page, "UseFreed")
+    file, line = place("guard/reports.m", "used")
+    expect(page.locator(".frame.own").first).to_contain_text(f"{file}:{line}")
+    expect(page.get_by_text("Freed by")).to_be_visible()
 
 
 def test_long_text_with_markup_stays_text_and_fits_a_phone(page, inbox):
