@@ -41,7 +41,8 @@ static void make_round(void *context) {
     fl_arena arena = {0};
     fl_webhooks webhooks = {0};
     fl_error error;
-    bool ok = fl_senders_collect(&self->senders, &error) && fl_registry_webhooks(self->server->inbox->registry, &arena, &webhooks, &error);
+    bool ok = fl_senders_collect(&self->senders, &error) &&
+              fl_registry_webhooks(self->server->inbox->registry, &arena, &webhooks, &error);
     for (size_t i = 0; ok && i < webhooks.count && !self->senders.is_stopping; i++) {
         ok = visit(self, &webhooks.items[i], looks_for_spikes, &error);
     }

@@ -101,11 +101,13 @@ static void read_whole(fl_sql *sql, uint64_t number, fl_arena *arena, fl_event *
 }
 
 static uint64_t number_of(fl_sql *sql, uint64_t project, fl_uuid id) {
-    return fl_sql_first_number(sql, FL_SQL("SELECT number FROM events WHERE project = $1 AND id = $2",
-                                        fl_sql_number(project), fl_sql_id(&id)));
+    return fl_sql_first_number(sql,
+                               FL_SQL("SELECT number FROM events WHERE project = $1 AND id = $2",
+                                      fl_sql_number(project), fl_sql_id(&id)));
 }
 
-bool fl_events_keep_unknown(fl_event_store *self, fl_event *events, size_t *count, fl_error *error) {
+bool fl_events_keep_unknown(fl_event_store *self, fl_event *events, size_t *count,
+                            fl_error *error) {
     fl_sql *sql = fl_sql_begin(fl_events_database(self), FL_SQL_READ, error);
     size_t kept = 0;
     for (size_t i = 0; i < *count; i++) {
