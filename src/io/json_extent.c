@@ -33,7 +33,8 @@ static const char *skip_scalar(scanner *s) {
         return finish_string(s);
     }
     if (fl_str_eat(&s->rest, "true") || fl_str_eat(&s->rest, "false") ||
-        fl_str_eat(&s->rest, "null")) {
+        fl_str_eat(&s->rest, "null") || fl_str_eat(&s->rest, "NaN") ||
+        fl_str_eat(&s->rest, "Infinity") || fl_str_eat(&s->rest, "-Infinity")) {
         return NULL;
     }
     size_t length = 0;

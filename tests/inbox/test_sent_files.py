@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from support.folders import CHECKOUT
-from support.inbox import Inbox, named_crash
+from support.inbox import Inbox, envelope, named_crash
 
 CRASH = (CHECKOUT / "examples/Shop.crash").read_text()
 
@@ -173,3 +173,22 @@ def test_a_crash_during_which_kscrash_crashed_counts_once(inbox, corpus):
     report = json.loads((corpus / "apple-reports/kscrash-badpointer.json").read_text())
     (event_id,) = ids(inbox.send_report(json.dumps(report | {"recrash_report": report}).encode()))
     assert json.loads(original(inbox, event_id)) == report
+
+
+@pytest.mark.parametrize("by_dsn", [True, False])
+def test_values_that_a_strict_parser_refuses_do_not_cost_the_event(inbox, by_dsn):
+    numbers = {"huge": 10**30, "low": -(2**63) - 1, "most": 2**64 - 1, "odd": float("-inf")}
+    event = named_crash("pay", extra=numbers | {"cut": '😀 "\\ud83d" \ud83d é\udc00 BYTE'})
+    body = json.dumps(event).encode().replace(b"BYTE", b"\xc3")
+    if by_dsn:
+        inbox.post_envelope(envelope([("event", body)]))
+    else:
+        inbox.request("POST", "reports", body)
+    inbox.settle()
+    assert inbox.event(event["event_id"])["detail"]["extra"] == {
+        "huge": str(10**30),
+        "low": str(-(2**63) - 1),
+        "most": 2**64 - 1,
+        "odd": "-Infinity",
+        "cut": '😀 "\\ud83d" \ufffd é\ufffd \ufffd',
+    }

@@ -2,6 +2,7 @@
 
 #include "io/archive_reader.h"
 #include "io/json_extent.h"
+#include "io/json_mending.h"
 #include "io/json_values.h"
 #include "io/text.h"
 #include "object/object.h"
@@ -82,6 +83,7 @@ static fl_json_document *parse_value(const fl_report_input *input, fl_str *text,
         }
         value = fl_str_take(*text, extent.offset);
         document = fl_json_parse(value.ptr, value.len, root, &cause);
+        document = document ? document : fl_json_parse_mended(value, root, &cause);
     }
     if (!document) {
         fail_at(input, text->ptr, cause, error);

@@ -1,11 +1,15 @@
 #include "triage/grouping/sent.h"
 
+#include "io/json_mending.h"
 #include "report/read/sentry.h"
 
 static bool read_event(fl_str contents, fl_report *report, fl_error *error) {
     const char *cause = NULL;
     fl_json root = {{0}};
     report->document = fl_json_parse_padded(contents.ptr, contents.len, &root, &cause);
+    if (!report->document) {
+        report->document = fl_json_parse_mended(contents, &root, &cause);
+    }
     if (!report->document) {
         return fl_fail(error, "the event is not valid JSON: %s", cause);
     }

@@ -1,6 +1,7 @@
 #include "triage/intake/ids.h"
 
 #include "io/digest.h"
+#include "io/json_mending.h"
 #include "io/json_values.h"
 
 fl_uuid fl_id_in(fl_str text) {
@@ -38,6 +39,7 @@ bool fl_id_of_event(fl_str event, fl_uuid *id, fl_error *error) {
     fl_json root = {{0}};
     const char *cause = NULL;
     fl_json_document *document = fl_json_parse(event.ptr, event.len, &root, &cause);
+    document = document ? document : fl_json_parse_mended(event, &root, &cause);
     *id = document ? fl_id_at(root, "event_id") : (fl_uuid){{0}};
     fl_json_destroy(document);
     return fl_uuid_is_set(*id) || fl_id_of_text(event, id, error);

@@ -1,0 +1,9 @@
+/* JSON as SDKs really write it. One odd value in a breadcrumb must not cost the crash. */
+#pragma once
+
+#include "base/str.h"
+#include "io/json.h"
+
+/* For text that fl_json_parse has refused. Half a surrogate pair and a byte that is not UTF-8
+ * become U+FFFD. An integer beyond 64 bits, NaN and Infinity become strings. */
+fl_json_document *fl_json_parse_mended(fl_str text, fl_json *root, const char **cause);
