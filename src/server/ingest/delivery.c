@@ -15,10 +15,19 @@ typedef struct {
     fl_error failure; /* the first */
 } transit;
 
+/* Packing reserves room for the worst case, and a zip makes thousands of parcels. */
+static void give_back_room(fl_buffer *storage) {
+    char *fitted = storage->failed ? NULL : realloc(storage->data, storage->len);
+    if (fitted) {
+        *storage = (fl_buffer){.data = fitted, .len = storage->len, .capacity = storage->len};
+    }
+}
+
 void fl_delivery_add(fl_delivery *delivery, fl_message message, fl_str contents) {
     fl_buffer storage = {0};
     fl_put_str(&storage, message.name);
     fl_put_packed(&storage, contents);
+    give_back_room(&storage);
     fl_str stored = fl_buffer_str(&storage);
     message.body = fl_str_as_bytes(fl_str_drop(stored, message.name.len));
     message.name = fl_str_take(stored, message.name.len);
