@@ -1,13 +1,17 @@
 #include "triage/events/sqlite/conditions.h"
 
+static bool has_search(const fl_conditions *conditions) {
+    return conditions->titles || conditions->stacks || conditions->user;
+}
+
 static void add_search(fl_conditions *conditions, fl_terms *terms, fl_search_memory *memory,
                        fl_str text) {
     fl_search_hits hits = fl_search_terms(terms, memory, text);
-    conditions->titles = hits.titles.is_marked;
-    conditions->stacks = hits.stacks.is_marked;
-    conditions->user = fl_term_find(terms, FL_COLUMN_USER, fl_name_of_user(terms, text));
-    conditions->admits_nothing |=
-        !hits.titles.count && !hits.stacks.count && conditions->user == FL_NO_TERM;
+    uint64_t user = fl_term_find(terms, FL_COLUMN_USER, fl_name_of_user(terms, text));
+    conditions->titles = hits.titles.count ? hits.titles.is_marked : NULL;
+    conditions->stacks = hits.stacks.count ? hits.stacks.is_marked : NULL;
+    conditions->user = user == FL_NO_TERM ? 0 : user;
+    conditions->admits_nothing |= !has_search(conditions);
 }
 
 static uint64_t required_term(fl_conditions *conditions, fl_terms *terms, fl_column column,
@@ -79,7 +83,8 @@ fl_column_set fl_conditions_columns(const fl_conditions *conditions) {
            (conditions->tag_count ? FL_WITH(TAGS) : 0) |
            (conditions->group_places ? FL_WITH(GROUP) : 0) |
            (conditions->lacking ? FL_WITH(LACKING) : 0) |
-           (conditions->titles ? FL_WITH(TITLE) | FL_WITH(STACK) | FL_WITH(USER) : 0);
+           (conditions->titles ? FL_WITH(TITLE) : 0) | (conditions->stacks ? FL_WITH(STACK) : 0) |
+           (conditions->user ? FL_WITH(USER) : 0);
 }
 
 /* With no branch, since which rows pass is as good as random. `test` reads `row`. */
@@ -106,9 +111,12 @@ static void keep_in_groups(fl_block_rows *rows, const fl_block *block, const uin
 }
 
 static void keep_found(fl_block_rows *rows, const fl_block *block, const fl_conditions *search) {
-    KEEP_ROWS(rows, search->titles[fl_block_at(block, FL_COLUMN_TITLE, row)] +
-                        search->stacks[fl_block_at(block, FL_COLUMN_STACK, row)] +
-                        (search->user == fl_block_at(block, FL_COLUMN_USER, row)));
+    const bool *titles = search->titles;
+    const bool *stacks = search->stacks;
+    uint64_t user = search->user;
+    KEEP_ROWS(rows, (titles && titles[fl_block_at(block, FL_COLUMN_TITLE, row)]) +
+                        (stacks && stacks[fl_block_at(block, FL_COLUMN_STACK, row)]) +
+                        (user && user == fl_block_at(block, FL_COLUMN_USER, row)));
 }
 
 static bool has_tag(const fl_block *block, size_t row, uint64_t tag) {
@@ -149,7 +157,7 @@ void fl_conditions_apply(const fl_conditions *conditions, const fl_block *block,
         keep_between(rows, &block->columns[FL_COLUMN_OCCURRED], conditions->since_ms,
                      conditions->until_ms - 1);
     }
-    if (conditions->titles) {
+    if (has_search(conditions)) {
         keep_found(rows, block, conditions);
     }
     for (size_t i = 0; i < conditions->tag_count; i++) {
