@@ -11,13 +11,14 @@
 #include "object/arch.h"
 #include "object/origin.h"
 #include "report/diagnosis.h"
+#include "report/dump.h"
 #include "report/fields.h"
 #include "report/surroundings.h"
 #include "store/remote/fetch_result.h"
 
 enum { FL_MAX_REPORT_SIZE = 256 << 20, FL_MAX_FRAMES = 1 << 21, FL_MAX_IMAGES = 1 << 17 };
 
-typedef enum { FL_IMAGE_MACHO, FL_IMAGE_ELF, FL_IMAGE_OTHER } fl_image_type;
+typedef enum { FL_IMAGE_MACHO, FL_IMAGE_ELF, FL_IMAGE_PE, FL_IMAGE_OTHER } fl_image_type;
 typedef enum {
     FL_DEBUG_UNUSED,
     FL_DEBUG_FOUND,
@@ -31,6 +32,7 @@ typedef struct {
     uint64_t address;
     uint64_t size; /* 0 when not stated */
     fl_uuid id;
+    uint32_t age; /* of a PDB, which its id is not complete without */
     fl_str name, path;
     fl_str code_id, debug_file, type_name; /* where the input has them */
     fl_image_type type;
@@ -39,7 +41,8 @@ typedef struct {
     fl_arch arch;
 
     fl_debug_status status;
-    unsigned features; /* of the debug file, as is the next */
+    fl_debug_status unwind_status; /* unused unless a stack was walked through it */
+    unsigned features;             /* of the debug file, as is the next */
     fl_arch debug_arch;
     bool is_unverified; /* its debug file was matched by name, for want of an id */
     bool has_sources, is_from_source;
@@ -107,6 +110,7 @@ typedef struct {
     fl_frame_status status;
     fl_language language;
     bool is_changed;
+    uint8_t trust;       /* an fl_trust */
     bool is_named_by_us; /* rather than by the report; `origin` then says from what */
     fl_origin origin;
     uint64_t clean_address;  /* without pointer authentication */
@@ -139,7 +143,8 @@ typedef struct {
     uint64_t sample_count; /* for a path through a tree of samples; else 0 */
     size_t first_frame, frame_count;
     size_t first_register, register_count;
-    fl_str address_list; /* in text input, "(0x... 0x...)" when the frames are given so */
+    fl_memory_region memory; /* in a dump: the stack itself */
+    fl_str address_list;     /* in text input, "(0x... 0x...)" when the frames are given so */
 } fl_stack;
 
 /* A call in a tree of samples. Each path through the tree is also a stack. */
@@ -168,6 +173,7 @@ typedef struct {
     fl_str kind, summary;
     fl_diagnosis diagnosis;
     fl_surroundings surroundings;
+    fl_dump dump;
     unsigned signal; /* 0 unless the input gives its number */
     FL_VEC(fl_stack) stacks;
     FL_VEC(fl_frame) frames;
