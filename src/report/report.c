@@ -16,6 +16,7 @@ void fl_report_free(fl_report *report) {
     fl_vec_free(&report->images);
     fl_vec_free(&report->registers);
     fl_vec_free(&report->rows);
+    fl_vec_free(&report->edits);
     fl_vec_free(&report->surroundings.values);
     fl_vec_free(&report->surroundings.breadcrumbs);
     fl_map_free(&report->image_by_id);

@@ -61,6 +61,9 @@ typedef struct {
 
     fl_str source_before, source_line, source_after; /* whole lines; the first two may be empty */
     bool has_source;
+
+    fl_str module;   /* in code with no addresses: the class or module that holds the function */
+    bool is_library; /* likewise: its map says that it is not the app's own */
 } fl_place_notes;
 
 /* One level of a frame's inline chain. */
@@ -68,9 +71,12 @@ typedef struct {
     fl_str function; /* for people */
     fl_str symbol;   /* as the linker has it, when known */
     fl_str path;
-    uint32_t line;
+    uint32_t line, column;       /* both count from 1; only JavaScript has the second */
     const fl_place_notes *notes; /* or NULL */
 } fl_place;
+
+/* What ran a frame. All but the first give no addresses, and symbolicate/remap.h resolves them. */
+typedef enum { FL_RUNTIME_NATIVE, FL_RUNTIME_JAVASCRIPT, FL_RUNTIME_JVM } fl_runtime;
 
 typedef enum {
     FL_STEP_BY_POSITION, /* a return address, unless the frame is a thread's first */
@@ -109,6 +115,7 @@ typedef struct {
 
     fl_frame_status status;
     fl_language language;
+    uint8_t runtime; /* an fl_runtime */
     bool is_changed;
     uint8_t trust;       /* an fl_trust */
     bool is_named_by_us; /* rather than by the report; `origin` then says from what */
@@ -140,6 +147,7 @@ typedef struct {
     bool starts_with_return_address;
     fl_stack_gap gap;
     fl_str name, queue;
+    fl_str exception_type, exception_message; /* of its own, where exceptions are chained */
     uint64_t sample_count; /* for a path through a tree of samples; else 0 */
     size_t first_frame, frame_count;
     size_t first_register, register_count;
@@ -156,6 +164,11 @@ typedef struct {
     /* In text input: all of its lines, and the parts to keep around the frame's description. */
     fl_str source, head, image_part, tail;
 } fl_tree_row;
+
+/* A part of the report's `source`, and what is written in its place. */
+typedef struct {
+    fl_str old, text;
+} fl_edit;
 
 typedef struct {
     fl_str name, version, build;
@@ -182,6 +195,9 @@ typedef struct {
     FL_VEC(fl_tree_row) rows; /* callers first, in the input's order */
     fl_uuid process_id;       /* of the main executable, where a header gives it */
     fl_json sentry_event;     /* the whole of it, when the input is one */
+
+    unsigned runtimes;        /* 1 << fl_runtime, for each but the native one that has a frame */
+    FL_VEC(fl_edit) edits;    /* in the order of `source`; only text with `runtimes` has them */
 
     fl_map image_by_id; /* filled when first asked */
     fl_arena arena;

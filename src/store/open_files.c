@@ -12,8 +12,8 @@ struct fl_open_file {
     file_key key;
     size_t borrowers;
     uint64_t last_use;
-    fl_symbols *symbols; /* one of these two */
-    fl_source_bundle *bundle;
+    const fl_file_kind *kind;
+    void *opened;
     char path[];
 };
 
@@ -31,14 +31,11 @@ static bool is_same(const file_key *a, const file_key *b) {
 }
 
 static void close_file(fl_open_file *file) {
-    fl_symbols_destroy(file->symbols);
-    if (file->bundle) {
-        fl_source_bundle_close(file->bundle);
-    }
+    file->kind->close(file->opened);
     free(file);
 }
 
-static fl_symbols *open_index(const char *path) {
+static void *open_index(const char *path) {
     fl_bytes mapping = {0};
     fl_debug_file file = {0};
     bool ok = fl_file_map(path, &mapping, NULL) && fl_index_has_magic(mapping) &&
@@ -51,16 +48,16 @@ static fl_symbols *open_index(const char *path) {
     return fl_symbols_create(&file, &(fl_extra_files){0}, path, NULL);
 }
 
-static fl_open_file *open_file(const char *path, const file_key *key, bool is_bundle) {
+static fl_open_file *open_file(const char *path, const file_key *key, const fl_file_kind *kind) {
     size_t path_size = strlen(path) + 1;
     fl_open_file *file = calloc(1, sizeof *file + path_size);
     if (!file) {
         return NULL;
     }
     memcpy(file->path, path, path_size);
-    file->bundle = is_bundle ? fl_source_bundle_open(path, NULL) : NULL;
-    file->symbols = is_bundle ? NULL : open_index(file->path);
-    if (!file->bundle && !file->symbols) {
+    file->kind = kind;
+    file->opened = kind->open(file->path);
+    if (!file->opened) {
         free(file);
         return NULL;
     }
@@ -107,8 +104,8 @@ static fl_open_file *lend_if_open(fl_open_files *set, const file_key *key) {
 
 /* Two threads may open one file at once. The copy that is found second soon lies idle. */
 static fl_open_file *open_and_lend(fl_open_files *set, const char *path, const file_key *key,
-                                   bool is_bundle) {
-    fl_open_file *file = open_file(path, key, is_bundle);
+                                   const fl_file_kind *kind) {
+    fl_open_file *file = open_file(path, key, kind);
     if (!file) {
         return NULL;
     }
@@ -123,32 +120,48 @@ static fl_open_file *open_and_lend(fl_open_files *set, const char *path, const f
 }
 
 static const fl_open_file *borrow(fl_loans *loans, const char *path, const file_key *key,
-                                  bool is_bundle) {
+                                  const fl_file_kind *kind) {
     if (!fl_vec_reserve(&loans->held, loans->held.count + 1)) {
         return NULL;
     }
     fl_open_file *file = lend_if_open(loans->set, key);
-    file = file ? file : open_and_lend(loans->set, path, key, is_bundle);
+    file = file ? file : open_and_lend(loans->set, path, key, kind);
     if (file) {
         loans->held.items[loans->held.count++] = file;
     }
     return file;
 }
 
-fl_symbols *fl_borrow_index(fl_loans *loans, const char *path, bool *is_malformed) {
+void *fl_borrow(fl_loans *loans, const char *path, const fl_file_kind *kind, bool *is_malformed) {
     file_key key;
     if (!key_of(path, &key)) {
         return NULL;
     }
-    const fl_open_file *file = borrow(loans, path, &key, false);
+    const fl_open_file *file = borrow(loans, path, &key, kind);
     *is_malformed |= !file;
-    return file ? file->symbols : NULL;
+    return file ? file->opened : NULL;
+}
+
+static void close_index(void *symbols) {
+    fl_symbols_destroy(symbols);
+}
+
+fl_symbols *fl_borrow_index(fl_loans *loans, const char *path, bool *is_malformed) {
+    static const fl_file_kind index = {open_index, close_index};
+    return fl_borrow(loans, path, &index, is_malformed);
+}
+
+static void *open_bundle(const char *path) {
+    return fl_source_bundle_open(path, NULL);
+}
+
+static void close_bundle(void *bundle) {
+    fl_source_bundle_close(bundle);
 }
 
 fl_source_bundle *fl_borrow_bundle(fl_loans *loans, const char *path) {
-    file_key key;
-    const fl_open_file *file = key_of(path, &key) ? borrow(loans, path, &key, true) : NULL;
-    return file ? file->bundle : NULL;
+    static const fl_file_kind bundle = {open_bundle, close_bundle};
+    return fl_borrow(loans, path, &bundle, &(bool){false});
 }
 
 void fl_loans_return(fl_loans *loans) {

@@ -33,4 +33,12 @@ typedef struct {
 /* NULL when there is no such file, or when it cannot be used, which sets `*is_malformed`. */
 fl_symbols *fl_borrow_index(fl_loans *loans, const char *path, bool *is_malformed);
 fl_source_bundle *fl_borrow_bundle(fl_loans *loans, const char *path);
+
+/* How to read another kind of file. Threads share what `open` gives, or NULL on failure. */
+typedef struct {
+    void *(*open)(const char *path);
+    void (*close)(void *opened);
+} fl_file_kind;
+
+void *fl_borrow(fl_loans *loans, const char *path, const fl_file_kind *kind, bool *is_malformed);
 void fl_loans_return(fl_loans *loans);

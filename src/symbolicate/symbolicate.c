@@ -5,6 +5,7 @@
 #include "report/write/json.h"
 #include "report/write/text.h"
 #include "symbolicate/diagnose.h"
+#include "symbolicate/remap.h"
 #include "symbolicate/resolve.h"
 #include "symbolicate/source_context.h"
 #include "symbolicate/warnings.h"
@@ -57,6 +58,7 @@ static bool complete(fl_provider *provider, fl_report *report,
     fl_resolve_options resolving = {
         .names = options->format == FAULTLINE_FORMAT_JSON ? FL_NAMES_SENTRY : FL_NAMES_APPLE,
         .imitates_symbolicatecrash = options->imitates_symbolicatecrash && report->source.len};
+    fl_remap(report, provider, &outcome->warnings);
     fl_image_map map;
     bool ok = fl_image_map_init(&map, report, provider);
     size_t named = ok ? fl_resolve(&map, resolving) : 0;

@@ -158,7 +158,7 @@ void fl_put_warnings(fl_buffer *out, const fl_image_map *map) {
     }
     for (size_t i = 0; i < report->images.count; i++) {
         const fl_image *image = &report->images.items[i];
-        if (image->status == FL_DEBUG_FOUND) {
+        if (image->status == FL_DEBUG_FOUND && map->states[i].finding.symbols) {
             if (image->is_unverified) {
                 put_unverified(out, image, &map->states[i]);
             }

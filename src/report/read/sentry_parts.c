@@ -117,6 +117,15 @@ static fl_step step_of(const fl_json_record *json, fl_step fallback) {
     return fallback;
 }
 
+static fl_runtime runtime_of(const fl_report *report, const fl_json_record *json) {
+    fl_str platform = fl_str_or(fl_json_text(fl_json_field(json, "platform")),
+                                fl_json_text_at(report->sentry_event, "platform"));
+    if (fl_str_is(platform, "javascript") || fl_str_is(platform, "node")) {
+        return FL_RUNTIME_JAVASCRIPT;
+    }
+    return fl_str_is(platform, "java") ? FL_RUNTIME_JVM : FL_RUNTIME_NATIVE;
+}
+
 /* Returns whether the frame is marked as inlined. */
 static bool read_frame(fl_report *report, const fl_json_record *json, fl_step step,
                        bool follows_inlined) {
@@ -130,6 +139,11 @@ static bool read_frame(fl_report *report, const fl_json_record *json, fl_step st
     uint64_t line = 0;
     fl_json_number(fl_json_field(json, "lineno"), &line);
     place.line = (uint32_t)line;
+    frame.runtime = frame.lacks_address ? runtime_of(report, json) : FL_RUNTIME_NATIVE;
+    if (frame.runtime) {
+        report->runtimes |= 1U << frame.runtime;
+        place.column = (uint32_t)fl_json_number_at(json->object, "colno");
+    }
     fl_str function = fl_json_text(fl_json_field(json, "function"));
     place.symbol = fl_is_real_name(place.symbol) ? place.symbol : FL_NO_STR;
     place.function = fl_is_real_name(function) ? function : place.symbol;

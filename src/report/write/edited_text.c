@@ -57,3 +57,14 @@ void fl_write_edited_text(fl_buffer *out, const fl_report *report, unsigned digi
     }
     fl_put_str(out, fl_str_between(copied, report->source.ptr + report->source.len));
 }
+
+void fl_write_remapped_text(fl_buffer *out, const fl_report *report) {
+    const char *copied = report->source.ptr;
+    for (size_t i = 0; i < report->edits.count; i++) {
+        const fl_edit *edit = &report->edits.items[i];
+        fl_put_str(out, fl_str_between(copied, edit->old.ptr));
+        fl_put_str(out, edit->text);
+        copied = edit->old.ptr + edit->old.len;
+    }
+    fl_put_str(out, fl_str_between(copied, report->source.ptr + report->source.len));
+}

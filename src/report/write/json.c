@@ -7,7 +7,9 @@ static void put_level(fl_buffer *out, const fl_report *report, const fl_frame *f
                       uint32_t level) {
     const fl_image *image = fl_frame_image(report, frame);
     fl_str package = fl_is_real_name(frame->image_name) ? frame->image_name : FL_NO_STR;
-    fl_json_put_address(out, report, frame);
+    if (!frame->runtime) {
+        fl_json_put_address(out, report, frame);
+    }
     fl_json_put_text(out, "package", image ? fl_str_or(image->path, image->name) : package);
     if (frame->place_count) {
         fl_json_put_level(out, frame, level, NULL);
@@ -36,6 +38,8 @@ static void put_stack(fl_buffer *out, const fl_report *report, const fl_stack *s
     if (stack->kind == FL_STACK_EXCEPTION) {
         fl_json_put_bool(out, "is_exception", true);
     }
+    fl_json_put_text(out, "exception_type", stack->exception_type);
+    fl_json_put_text(out, "exception_message", stack->exception_message);
     if (stack->sample_count) {
         fl_json_put_number(out, "sample_count", stack->sample_count);
     }

@@ -83,6 +83,10 @@ void fl_json_put_source_context(fl_buffer *out, const fl_place_notes *notes, boo
 }
 
 static void put_notes(fl_buffer *out, const fl_place_notes *notes, bool omits_empty) {
+    fl_json_put_text(out, "module", notes->module);
+    if (notes->is_library) {
+        fl_json_put_bool(out, "in_app", false);
+    }
     if (notes->near_line) {
         fl_json_open(out, "nearest_line", '{');
         put_file(out, notes->near_path);
@@ -127,6 +131,9 @@ void fl_json_put_level(fl_buffer *out, const fl_frame *frame, uint32_t level,
     }
     if (place->line || place->path.len || frame->status == FL_FRAME_SYMBOLICATED) {
         fl_json_put_number(out, "lineno", place->line);
+    }
+    if (place->column) {
+        fl_json_put_number(out, "colno", place->column);
     }
     if (is_inlined) {
         fl_json_put_bool(out, "is_inlined", true);

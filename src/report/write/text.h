@@ -8,6 +8,9 @@
  * Where a bare list of addresses becomes rows, they have at least `digits`. */
 void fl_write_edited_text(fl_buffer *out, const fl_report *report, unsigned digits);
 
+/* For text input with no addresses: the source, with its edits. */
+void fl_write_remapped_text(fl_buffer *out, const fl_report *report);
+
 /* For other input: laid out as Apple's Console does it. */
 void fl_write_console_text(fl_buffer *out, const fl_report *report);
 
@@ -21,6 +24,8 @@ void fl_write_tree(fl_buffer *out, const fl_report *report);
 static inline void fl_write_text(fl_buffer *out, const fl_report *report, unsigned digits) {
     if (report->source.len && report->rows.count) {
         fl_write_edited_tree(out, report);
+    } else if (report->source.len && report->runtimes) {
+        fl_write_remapped_text(out, report);
     } else if (report->source.len) {
         fl_write_edited_text(out, report, digits);
     } else {

@@ -47,7 +47,7 @@ void fl_put_frame_description(fl_buffer *out, const fl_report *report, const fl_
             fl_put(out, " + ");
             fl_put_decimal(out, frame->symbol_offset);
         }
-    } else if (image) {
+    } else if (image && !frame->runtime) {
         fl_put_hex(out, image->address, 1);
         fl_put(out, " + ");
         fl_put_decimal(out, frame->clean_address - image->address);
@@ -57,6 +57,9 @@ void fl_put_frame_description(fl_buffer *out, const fl_report *report, const fl_
     if (place.path.len) {
         fl_put(out, " (");
         put_location(out, place.path, place.line);
+        if (place.column) {
+            fl_printf(out, ":%" PRIu32, place.column);
+        }
         fl_put_char(out, ')');
     }
     if (place.notes) {

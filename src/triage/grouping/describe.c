@@ -1,5 +1,6 @@
 #include "triage/grouping/describe.h"
 
+#include "symbolicate/remap.h"
 #include "symbolicate/resolve.h"
 #include "symbolicate/source_context.h"
 #include "triage/grouping/attributes.h"
@@ -8,6 +9,9 @@
 
 static bool describe_report(fl_provider *provider, fl_report *report, bool is_record,
                             fl_description *description, fl_error *error) {
+    fl_buffer warnings = {0};
+    fl_remap(report, provider, &warnings);
+    fl_buffer_free(&warnings);
     fl_image_map map;
     bool ok = fl_image_map_init(&map, report, provider) || fl_fail_memory(error);
     if (ok) {
