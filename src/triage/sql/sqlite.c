@@ -161,7 +161,7 @@ bool fl_sqlite_shrink(fl_database *database, fl_error *error) {
         empty_log((sqlite_database *)database);
         fl_sql *sql = fl_sql_begin(database, FL_SQL_WRITE, error);
         uint64_t before = fl_sql_first_number(sql, FL_PLAIN_SQL("PRAGMA freelist_count"));
-        fl_sql_run(sql, FL_PLAIN_SQL("PRAGMA incremental_vacuum(256)"));
+        fl_sql_run(sql, FL_PLAIN_SQL("PRAGMA incremental_vacuum(64)"));
         uint64_t after = fl_sql_first_number(sql, FL_PLAIN_SQL("PRAGMA freelist_count"));
         bool ok = fl_sql_end(sql, error);
         if (!ok || after == before) {

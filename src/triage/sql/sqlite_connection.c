@@ -4,9 +4,10 @@
 
 enum { MAX_COLUMNS = 32 };
 
-/* It counts only before the first page is written. Later it would write, and so keep a server from
- * starting on a full disk. */
-static const char new_file_settings[] = "PRAGMA auto_vacuum = INCREMENTAL";
+/* These count only before the first page is written. Later they would write, and so keep a server
+ * from starting on a full disk. A page costs several system calls, and holds about one event. */
+static const char new_file_settings[] =
+    "PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL";
 /* Caches are in KiB. fullfsync is what reaches the disk on Darwin. */
 static const char writer_settings[] = "PRAGMA journal_mode = WAL;"
                                       "PRAGMA synchronous = FULL;"
@@ -14,6 +15,7 @@ static const char writer_settings[] = "PRAGMA journal_mode = WAL;"
                                       "PRAGMA foreign_keys = ON;"
                                       "PRAGMA secure_delete = FAST;"
                                       "PRAGMA journal_size_limit = 16777216;"
+                                      "PRAGMA wal_autocheckpoint = 512;"
                                       "PRAGMA cache_size = -8192";
 static const char reader_settings[] = "PRAGMA query_only = ON; PRAGMA cache_size = -2048";
 

@@ -69,7 +69,8 @@ static bool choose_victim(void *context, const fl_sql_value *row) {
 }
 
 static bool evict_oldest(fl_sql *sql, uint64_t before_ms, uint64_t excess) {
-    victims chosen = {.before_ms = before_ms, .excess = excess};
+    /* An event's share of the pages may be twice its size. The next step takes what is left. */
+    victims chosen = {.before_ms = before_ms, .excess = (excess + 1) / 2};
     fl_sql_each(sql,
                 FL_SQL("SELECT received_ms, number, 0, size FROM events UNION ALL"
                        " SELECT received_ms, number, 1, length(contents) FROM attachments"
