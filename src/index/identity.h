@@ -6,6 +6,7 @@
 
 typedef struct {
     fl_uuid id;
+    uint32_t age;
     fl_arch arch;
     fl_object_format format;
     unsigned features; /* FL_HAS_... */

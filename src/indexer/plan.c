@@ -1,6 +1,7 @@
 #include "indexer/plan.h"
 
 #include "debuginfo/dwarf/coverage.h"
+#include "debuginfo/format.h"
 #include "debuginfo/function_key.h"
 #include "indexer/image_symbols.h"
 #include "object/object.h"
@@ -18,12 +19,13 @@ typedef struct {
 
 fl_identity fl_identity_of(const fl_object *object, fl_str name) {
     fl_identity identity = {.id = object->id,
+                            .age = object->age,
                             .arch = object->arch,
                             .format = object->format,
                             .link_address = object->link_address,
                             .name = name,
                             .build_id = object->build_id};
-    identity.features = (fl_object_has_dwarf(object) ? FL_HAS_DEBUG_INFO : 0) |
+    identity.features = object->features | (fl_object_has_dwarf(object) ? FL_HAS_DEBUG_INFO : 0) |
                         (object->symbol_entries.len ? FL_HAS_SYMBOLS : 0) |
                         (fl_object_has_unwind_info(object) ? FL_HAS_UNWIND_INFO : 0);
     if (!fl_object_has_dwarf(object) && fl_seems_to_have_debug_map(object)) {
@@ -143,15 +145,24 @@ static bool read_map_coverage(const fl_debug_map *map, fl_coverage *coverage) {
     return ok;
 }
 
+static bool read_coverage(fl_plan *plan, fl_coverage *coverage) {
+    if (plan->outline.unit_count) {
+        coverage->unreadable_count = plan->outline.unreadable_count;
+        return fl_coverage_settle(coverage, &plan->outline.claims);
+    }
+    return plan->debug_map.functions.count ? read_map_coverage(&plan->debug_map, coverage)
+                                           : fl_dwarf_coverage_read(&plan->dwarf, coverage);
+}
+
 static bool divide(fl_plan *plan) {
     fl_coverage coverage = {0};
-    size_t unit_count = plan->dwarf.units.headers.count + plan->debug_map.objects.count;
+    size_t unit_count =
+        plan->dwarf.units.headers.count + plan->debug_map.objects.count + plan->outline.unit_count;
+    const fl_ranges *code = plan->outline.code.count ? &plan->outline.code : &plan->dwarf.code;
     division d = {.plan = plan, .shard_of_unit = calloc(unit_count + 1, sizeof(size_t))};
-    bool ok = d.shard_of_unit &&
-              (plan->debug_map.functions.count ? read_map_coverage(&plan->debug_map, &coverage)
-                                               : fl_dwarf_coverage_read(&plan->dwarf, &coverage));
-    for (size_t i = 0; ok && i < plan->dwarf.code.count; i++) {
-        ok = divide_section(&d, &plan->dwarf.code.items[i], &coverage.ranges);
+    bool ok = d.shard_of_unit && read_coverage(plan, &coverage);
+    for (size_t i = 0; ok && i < code->count; i++) {
+        ok = divide_section(&d, &code->items[i], &coverage.ranges);
     }
     ok = ok && add_outranked(&d, &coverage.outranked);
     plan->unreadable_units = coverage.unreadable_count;
@@ -181,20 +192,38 @@ static bool lacks_hidden_names(const fl_plan *plan) {
     return false;
 }
 
+static bool read_symbols(fl_plan *plan, const fl_object *debug, const fl_object *image,
+                         fl_error *error) {
+    plan->format = fl_debug_format_of(debug->format);
+    if (!plan->format) {
+        return fl_image_symbols_read(&plan->symbols, debug, image) || fl_fail_memory(error);
+    }
+    fl_outline *outline = &plan->outline;
+    bool ok = plan->format->open(debug, outline, error);
+    plan->symbols = outline->symbols;
+    outline->symbols = (fl_symbol_table){0};
+    return ok;
+}
+
+static bool find_executable(fl_plan *plan, const fl_object *image) {
+    return plan->outline.code.count ? fl_ranges_flatten(&plan->outline.code, &plan->executable)
+                                    : fl_object_executable_segments(image, &plan->executable);
+}
+
 bool fl_plan_open(fl_plan *plan, const fl_plan_inputs *inputs, fl_error *error) {
     const fl_object *image = inputs->binary ? inputs->binary : inputs->debug;
     *plan = (fl_plan){.identity = fl_identity_of(image, inputs->name), .path = inputs->path};
     plan->identity.features |= fl_identity_of(inputs->debug, inputs->name).features;
     if (!fl_dwarf_open(&plan->dwarf, inputs->debug, error) ||
-        (inputs->supplement && !fl_dwarf_open(&plan->supplement, inputs->supplement, error))) {
+        (inputs->supplement && !fl_dwarf_open(&plan->supplement, inputs->supplement, error)) ||
+        !read_symbols(plan, inputs->debug, image, error)) {
         return false;
     }
     plan->dwarf.supplement = inputs->supplement ? &plan->supplement : NULL;
     if (!fl_hidden_names_read(&plan->dwarf.hidden_names, inputs->symbol_map) ||
         (!fl_object_has_dwarf(inputs->debug) && !inputs->ignores_debug_map &&
          !fl_debug_map_read(&plan->debug_map, image)) ||
-        !fl_object_executable_segments(image, &plan->executable) ||
-        !fl_image_symbols_read(&plan->symbols, inputs->debug, image) || !divide(plan)) {
+        !divide(plan) || !find_executable(plan, image)) {
         return fl_fail_memory(error);
     }
     plan->identity.features &= ~(unsigned)FL_HAS_DEBUG_MAP;
@@ -219,6 +248,11 @@ void fl_plan_close(fl_plan *plan) {
     fl_vec_free(&plan->contested);
     fl_vec_free(&plan->outranked);
     fl_debug_map_free(&plan->debug_map);
+    if (plan->outline.state) {
+        plan->format->close(plan->outline.state);
+    }
+    fl_vec_free(&plan->outline.claims);
+    fl_vec_free(&plan->outline.code);
 }
 
 fl_str fl_plan_symbol_name(const fl_plan *plan, const fl_symbol *symbol) {

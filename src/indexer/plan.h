@@ -1,11 +1,12 @@
 /* An image's code, divided into shards that can be encoded independently.
  *
- * A shard is one DWARF unit, one object file of a debug map, or a stretch of symbols that no unit
- * covers. The index writer encodes them all and on-demand lookup only those that are asked about,
- * so the two cannot disagree. */
+ * A shard is one unit of DWARF or of another format, one object file of a debug map, or a stretch
+ * of symbols that no unit covers. The index writer encodes them all and on-demand lookup only those
+ * that are asked about, so the two cannot disagree. */
 #pragma once
 
 #include "debuginfo/dwarf/file.h"
+#include "debuginfo/outline.h"
 #include "index/identity.h"
 #include "object/stabs.h"
 #include "object/symbol_table.h"
@@ -29,7 +30,9 @@ typedef struct {
     const char *path;
     fl_ranges executable; /* as offsets from the image's start */
     fl_dwarf dwarf, supplement;
-    fl_debug_map debug_map; /* when it has functions, its objects are the units */
+    fl_debug_map debug_map;               /* when it has functions, its objects are the units */
+    const struct fl_debug_format *format; /* NULL for Mach-O and ELF */
+    fl_outline outline;                   /* what that format gave */
     fl_symbol_table symbols;
     fl_ranges regions;       /* sorted, disjoint link-time ranges; each value is a shard's number */
     fl_ranges shard_regions; /* the same, grouped by shard */

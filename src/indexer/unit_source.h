@@ -8,6 +8,8 @@
 typedef struct {
     fl_dwarf_decoder dwarf;
     fl_debug_map_decoder debug_map;
+    void *scratch; /* of the plan's format */
+    void (*free_scratch)(void *scratch);
 } fl_unit_source;
 
 /* A shard with no unit gives an empty one. False when out of memory. */

@@ -1,4 +1,4 @@
-/* One Mach-O or ELF image, described the same way for both. Slices borrow the file's bytes. */
+/* One image, described the same way for every format. Slices borrow the file's bytes. */
 #pragma once
 
 #include "base/error.h"
@@ -7,7 +7,13 @@
 #include "object/arch.h"
 
 /* Indexes store these numbers. */
-typedef enum { FL_OBJECT_MACHO = 1, FL_OBJECT_ELF = 2 } fl_object_format;
+typedef enum {
+    FL_OBJECT_MACHO = 1,
+    FL_OBJECT_ELF = 2,
+    FL_OBJECT_BREAKPAD = 3,
+    FL_OBJECT_PDB = 4,
+    FL_OBJECT_PE = 5
+} fl_object_format;
 
 typedef enum { FL_UNCOMPRESSED, FL_ZLIB, FL_ZSTD, FL_UNKNOWN_COMPRESSION } fl_compression;
 
@@ -42,6 +48,7 @@ typedef struct {
     bool is_64_bit, big_endian;
     bool is_relocatable; /* a .o file, not a linked image */
     fl_uuid id;
+    uint32_t age;          /* with the id, it tells Windows builds apart */
     fl_bytes build_id;     /* ELF only */
     uint64_t link_address; /* where the image's first byte was linked to be */
     FL_VEC(fl_segment) segments;
@@ -52,6 +59,9 @@ typedef struct {
     fl_dyld_tables dyld;      /* Mach-O only */
     /* The size that the headers call for, when the file is shorter than that; else 0. */
     uint64_t truncated_from;
+    /* Only for the formats of debuginfo/format.h: the whole file, and its FL_HAS_... flags. */
+    fl_bytes contents;
+    unsigned features;
 } fl_object;
 
 /* Takes a part of the file that a header points to, noting when the file ends before it does. */

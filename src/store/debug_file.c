@@ -1,18 +1,28 @@
 #include "store/debug_file.h"
 
 #include "base/file.h"
+#include "debuginfo/format.h"
 #include "indexer/plan.h"
 
 #include <inttypes.h>
 
 bool fl_debug_file_has_magic(fl_bytes file) {
-    return fl_index_has_magic(file) || fl_object_has_magic(file);
+    return fl_index_has_magic(file) || fl_object_has_magic(file) || fl_debug_format_by_magic(file);
+}
+
+static bool open_object(fl_bytes image, fl_object *object, fl_error *error) {
+    const fl_debug_format *format = fl_debug_format_by_magic(image);
+    if (!format) {
+        return fl_object_open(image, object, error);
+    }
+    *object = (fl_object){.format = format->format, .contents = image};
+    return format->identify(object, error);
 }
 
 bool fl_debug_file_open(fl_debug_file *file, fl_bytes image, fl_str name, fl_error *error) {
     *file = (fl_debug_file){.image = image, .is_index = fl_index_has_magic(image)};
     if (file->is_index ? !fl_index_open(image, &file->index, error)
-                       : !fl_object_open(image, &file->object, error)) {
+                       : !open_object(image, &file->object, error)) {
         return false;
     }
     file->identity = file->is_index ? file->index.identity : fl_identity_of(&file->object, name);

@@ -1,5 +1,5 @@
-/* One image's description in a file: a Mach-O slice, an ELF file, an index or a library in a
- * shared cache. Errors give the cause only. */
+/* One image's description in a file: a Mach-O slice, an ELF file, a file of
+ * debuginfo/format.h, an index or a library in a shared cache. Errors give the cause only. */
 #pragma once
 
 #include "index/reader.h"
@@ -16,7 +16,7 @@ typedef struct {
     fl_identity identity;
 } fl_debug_file;
 
-/* Needs only the first 8 bytes. */
+/* Needs only the first 32 bytes. */
 bool fl_debug_file_has_magic(fl_bytes file);
 
 /* Reads the headers of one of the images that fl_object_slices gives. Borrows `image` and `name`.

@@ -24,7 +24,8 @@ static bool use_object(fl_symbols *symbols, fl_error *error) {
                              .path = symbols->path,
                              .ignores_debug_map = extras->is_confined};
     fl_buffer debug_path = {0};
-    if (!fl_object_has_dwarf(inputs.debug) && !extras->stands_alone && !extras->is_confined &&
+    if (!fl_object_has_dwarf(inputs.debug) && !inputs.debug->contents.len &&
+        !extras->stands_alone && !extras->is_confined &&
         fl_find_separate_debug_file(symbols->path, inputs.debug, &symbols->separate_debug_file,
                                     &debug_path)) {
         inputs.binary = inputs.debug;

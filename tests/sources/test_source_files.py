@@ -88,8 +88,8 @@ def test_a_bad_file_is_malformed_and_the_cause_is_given(serve, site, builder, ap
     data, bomb = app.dwarf.read_bytes(), bytes(2_000_000)
     other = builder.macho(arch="x86_64")
     cases = [
-        (b"<html>Please sign in</html>", "not a Mach-O or ELF file"),
-        (b"", "not a Mach-O or ELF file"),
+        (b"<html>Please sign in</html>", "not a Mach-O, ELF, PE, PDB or Breakpad file"),
+        (b"", "not a Mach-O, ELF, PE, PDB or Breakpad file"),
         (data[: len(data) // 2], "truncated"),
         (other.dwarf.read_bytes(), f"another image, {other.uuid}"),
         (gzip.compress(data)[:-100], "truncated or damaged gzip"),

@@ -26,8 +26,8 @@ static fl_conversion_end unpack(fl_bytes input, const fl_conversion *conversion,
 /* Close the file whatever the result. */
 static bool open_image(fl_debug_file *file, fl_bytes input, fl_uuid id, fl_error *error) {
     fl_slices slices = {0};
-    if (!fl_object_has_magic(input)) {
-        return fl_fail(error, "not a Mach-O or ELF file");
+    if (!fl_debug_file_has_magic(input) || fl_index_has_magic(input)) {
+        return fl_fail(error, "not a Mach-O, ELF, PE, PDB or Breakpad file");
     }
     if (!fl_object_slices(input, &slices, error)) {
         return false;
