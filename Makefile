@@ -63,7 +63,7 @@ bench: setup-bench all $(VENV)/bench.installed $(VENV)/macos.installed
 	@$(VENV)/bin/python bench/run.py $(ARGS)
 
 check-install: setup-test all $(VENV)/test.installed
-	$(VENV)/bin/pytest tests/test_install.py
+	$(VENV)/bin/pytest tests/test_install.py tests/python
 
 check-macos: setup-build setup-llvm $(VENV)/macos.installed
 	@scripts/check-macos.sh $(BUILD)
