@@ -1,6 +1,9 @@
 #include "debuginfo/format.h"
 
+#include "debuginfo/pdb/pdb.h"
+
 static const fl_debug_format *const formats[] = {
+    &fl_pdb_format,
     NULL,
 };
 

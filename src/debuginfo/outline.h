@@ -12,4 +12,5 @@ typedef struct {
     fl_ranges code;          /* sorted and disjoint; when empty, the object's code sections */
     fl_symbol_table symbols; /* sorted; they name what no unit does */
     size_t unreadable_count; /* units whose addresses could not be learned */
+    bool has_full_names;     /* a symbol never improves on the name that a unit gives */
 } fl_outline;

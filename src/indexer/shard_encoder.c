@@ -127,7 +127,7 @@ static bool choose_symbol(sweep *s, fl_str preferred, bool is_folded, fl_symbol_
 static bool prefer_symbol(sweep *s, uint64_t start, fl_function_draft *draft) {
     fl_str own = s->encoder->info.strings.items[draft->name];
     fl_symbol_choice choice;
-    if (next_symbol(s, start) != start) {
+    if (s->plan->outline.has_full_names || next_symbol(s, start) != start) {
         return true;
     }
     if (!choose_symbol(s, own, draft->is_folded, &choice)) {
