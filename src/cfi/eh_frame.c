@@ -13,8 +13,12 @@ enum {
 };
 enum { PE_FORMAT = 0x0f, PE_FROM_HERE = 0x10, PE_FROM_SECTION = 0x30, PE_OMITTED = 0xff };
 
-static uint64_t read_formatted(fl_cursor *cursor, uint8_t encoding) {
-    switch (encoding & PE_FORMAT) {
+/* A common entry is read again for each function. Real ones have some tens of bytes. */
+enum { MAX_CIE_SIZE = 1024 };
+
+static uint64_t read_formatted(fl_cursor *cursor, const fl_cfi_section *section, uint8_t encoding) {
+    uint8_t format = encoding & PE_FORMAT;
+    switch (format == PE_NATIVE && section->is_32_bit ? PE_U32 : format) {
     case PE_NATIVE:
     case PE_U64:
     case PE_S64:
@@ -43,7 +47,7 @@ static uint64_t offset_in(const fl_cfi_section *section, const fl_cursor *cursor
 
 uint64_t fl_read_eh_pointer(fl_cursor *cursor, const fl_cfi_section *section, uint8_t encoding) {
     uint64_t here = section->address + offset_in(section, cursor);
-    uint64_t value = read_formatted(cursor, encoding);
+    uint64_t value = read_formatted(cursor, section, encoding);
     switch (encoding & ~PE_FORMAT) {
     case 0:
         return value;
@@ -57,20 +61,20 @@ uint64_t fl_read_eh_pointer(fl_cursor *cursor, const fl_cfi_section *section, ui
     }
 }
 
-/* What follows an entry's length. */
-static fl_cursor read_entry(fl_cursor *cursor) {
+fl_cursor fl_read_cfi_entry(fl_cursor *cursor) {
     uint64_t length = fl_read_u32(cursor);
     return fl_read_cursor(cursor, length == UINT32_MAX ? fl_read_u64(cursor) : length);
 }
 
-static bool read_augmentation(fl_str letters, fl_cursor data, fl_fde *fde) {
+static bool read_augmentation(const fl_cfi_section *section, fl_str letters, fl_cursor data,
+                              fl_fde *fde) {
     for (size_t i = 1; i < letters.len; i++) {
         switch (letters.ptr[i]) {
         case 'R':
             fde->pointer_encoding = fl_read_u8(&data);
             break;
         case 'P':
-            read_formatted(&data, fl_read_u8(&data));
+            read_formatted(&data, section, fl_read_u8(&data));
             break;
         case 'L':
             fl_read_u8(&data);
@@ -91,18 +95,24 @@ static bool read_augmentation(fl_str letters, fl_cursor data, fl_fde *fde) {
 static bool read_cie(const fl_cfi_section *eh_frame, uint64_t offset, fl_fde *fde,
                      bool *is_augmented) {
     fl_cursor section = fl_cursor_at(eh_frame->bytes, offset, false);
-    fl_cursor cie = read_entry(&section);
+    fl_cursor cie = fl_read_cfi_entry(&section);
+    if (fl_cursor_left(&cie) > MAX_CIE_SIZE) {
+        return false;
+    }
     uint32_t id = fl_read_u32(&cie);
     uint8_t version = fl_read_u8(&cie);
     fl_str letters = fl_read_cstring(&cie);
     *is_augmented = letters.len > 0;
-    if (id != 0 || (version != 1 && version != 3) || (letters.len && letters.ptr[0] != 'z')) {
+    if (id != (eh_frame->is_debug_frame ? UINT32_MAX : 0) || version < 1 || version > 4 ||
+        (letters.len && letters.ptr[0] != 'z')) {
         return false;
     }
+    fl_skip(&cie, version == 4 ? 2 : 0); /* the sizes of an address and a segment selector */
     fde->code_alignment = fl_read_uleb(&cie);
     fde->data_alignment = fl_read_sleb(&cie);
     fde->return_register = version == 1 ? fl_read_u8(&cie) : fl_read_uleb(&cie);
-    if (letters.len && !read_augmentation(letters, fl_read_cursor(&cie, fl_read_uleb(&cie)), fde)) {
+    if (letters.len &&
+        !read_augmentation(eh_frame, letters, fl_read_cursor(&cie, fl_read_uleb(&cie)), fde)) {
         return false;
     }
     fde->initial_instructions = cie;
@@ -112,15 +122,16 @@ static bool read_cie(const fl_cfi_section *eh_frame, uint64_t offset, fl_fde *fd
 bool fl_fde_at(const fl_cfi_section *eh_frame, uint64_t offset, fl_fde *fde) {
     *fde = (fl_fde){0};
     fl_cursor section = fl_cursor_at(eh_frame->bytes, offset, false);
-    fl_cursor entry = read_entry(&section);
+    fl_cursor entry = fl_read_cfi_entry(&section);
     uint64_t here = offset_in(eh_frame, &entry);
-    uint32_t back_to_cie = fl_read_u32(&entry);
+    uint32_t link = fl_read_u32(&entry);
+    uint64_t cie = eh_frame->is_debug_frame ? link : here - link;
     bool is_augmented = false;
-    if (!back_to_cie || !read_cie(eh_frame, here - back_to_cie, fde, &is_augmented)) {
+    if (cie == here || !read_cie(eh_frame, cie, fde, &is_augmented)) {
         return false;
     }
     fde->start = fl_read_eh_pointer(&entry, eh_frame, fde->pointer_encoding);
-    fde->size = read_formatted(&entry, fde->pointer_encoding);
+    fde->size = read_formatted(&entry, eh_frame, fde->pointer_encoding);
     if (is_augmented) {
         fl_skip(&entry, fl_read_uleb(&entry));
     }
@@ -135,7 +146,7 @@ static bool covers(const fl_cfi_section *eh_frame, uint64_t offset, uint64_t add
 static bool scan(const fl_cfi_section *eh_frame, uint64_t offset, uint64_t address, fl_fde *fde) {
     fl_cursor section = fl_cursor_at(eh_frame->bytes, offset, false);
     while (!covers(eh_frame, offset_in(eh_frame, &section), address, fde)) {
-        fl_cursor entry = read_entry(&section);
+        fl_cursor entry = fl_read_cfi_entry(&section);
         if (!fl_cursor_left(&entry)) {
             return false;
         }

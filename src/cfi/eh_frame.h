@@ -1,4 +1,5 @@
-/* Finds a function's entry in eh_frame, as the Linux Standard Base lays that section out. */
+/* Finds a function's entry in eh_frame, as the Linux Standard Base lays that section out, or in
+ * debug_frame. */
 #pragma once
 
 #include "base/cursor.h"
@@ -13,6 +14,9 @@ typedef struct {
     bool is_signal_frame;
     fl_cursor initial_instructions, instructions;
 } fl_fde;
+
+/* What follows an entry's length. */
+fl_cursor fl_read_cfi_entry(fl_cursor *cursor);
 
 bool fl_fde_at(const fl_cfi_section *eh_frame, uint64_t offset, fl_fde *fde);
 

@@ -57,7 +57,8 @@ bool fl_object_has_dwarf(const fl_object *object) {
 bool fl_object_has_unwind_info(const fl_object *object) {
     const fl_section *tables[] = {
         fl_object_section(object, "__unwind_info"), fl_object_section(object, "__eh_frame"),
-        fl_object_section(object, ".eh_frame"), fl_object_dwarf_section(object, "frame")};
+        fl_object_section(object, ".eh_frame"), fl_object_section(object, ".ARM.exidx"),
+        fl_object_dwarf_section(object, "frame")};
     for (size_t i = 0; i < FL_COUNT(tables); i++) {
         if (tables[i] && tables[i]->data.len) {
             return true;

@@ -83,5 +83,10 @@ bool fl_catalog_entry_open_file(const fl_catalog_entry *entry, fl_zip_bookmark *
 fl_symbols *fl_catalog_entry_load(const fl_catalog_entry *entry, fl_load_options options,
                                   fl_error *cause);
 
+static inline bool fl_entry_may_unwind(const fl_catalog_entry *entry) {
+    return !entry->is_index && !entry->was_rejected &&
+           entry->identity.features & FL_HAS_UNWIND_INFO;
+}
+
 /* Whether a file with this id has debug information, and is not known to be damaged. */
 bool fl_catalog_has_lines(const fl_catalog *catalog, fl_uuid id);

@@ -4,6 +4,7 @@
 #include "base/output_file.h"
 #include "indexer/writer.h"
 #include "store/layout.h"
+#include "store/unwind_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -114,6 +115,41 @@ bool fl_store_deposit(const char *store, const fl_symbols *symbols, unsigned thr
         ok = build_and_move_in(&p, symbols, threads, row, error);
     }
     discard_paths(&p);
+    return ok;
+}
+
+static bool join_unwind(paths *p, const fl_unwind_tables *given, fl_outcome *outcome,
+                        fl_error *error) {
+    int folder = lock_folder(p, error);
+    if (folder < 0) {
+        return false;
+    }
+    fl_bytes held = {0};
+    fl_unwind_tables tables;
+    fl_file_map(fl_buffer_cstring(&p->target), &held, NULL);
+    fl_unwind_file_read(held, &tables);
+    bool ok = !fl_unwind_tables_join(&tables, given) ||
+              (fl_unwind_file_write(fl_buffer_cstring(&p->scratch), &tables, error) &&
+               move_in(p, folder, outcome, error));
+    fl_file_unmap(&held);
+    close(folder);
+    return ok;
+}
+
+bool fl_store_deposit_unwind(const char *store, const fl_debug_file *file, fl_outcome *outcome,
+                             fl_error *error) {
+    fl_made_tables made;
+    bool ok = fl_tables_make(&made, file, error);
+    *outcome = FL_SKIPPED;
+    if (ok && fl_has_unwind_tables(&made.tables)) {
+        paths p = {0};
+        *outcome = FL_KEPT;
+        fl_store_unwind_path(&p.target, store, file->identity.id);
+        ok = complete_paths(&p, store, file->identity.id, error) &&
+             join_unwind(&p, &made.tables, outcome, error);
+        discard_paths(&p);
+    }
+    fl_made_tables_free(&made);
     return ok;
 }
 

@@ -9,6 +9,10 @@
 bool fl_store_deposit(const char *store, const fl_symbols *symbols, unsigned threads,
                       fl_listing_row *row, fl_error *error);
 
+/* Adds the file's unwind tables to those stored for its image. */
+bool fl_store_deposit_unwind(const char *store, const fl_debug_file *file, fl_outcome *outcome,
+                             fl_error *error);
+
 typedef enum { FL_REPLACE_SMALLER, FL_REPLACE_ANY } fl_replacement;
 
 /* Stores an original. One with the same bytes is never replaced. */

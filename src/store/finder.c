@@ -4,6 +4,7 @@
 
 void fl_finder_free(fl_finder *finder) {
     fl_bundle_shelf_free(&finder->source_bundles);
+    fl_unwind_shelf_free(&finder->unwind_tables);
     fl_catalog_free(&finder->catalog);
     fl_places_free(&finder->places);
     pthread_mutex_destroy(&finder->lock);
@@ -90,6 +91,24 @@ static fl_finding find(fl_provider *self, const fl_image_query *query,
     return finding;
 }
 
+static fl_unwind_finding find_unwind(fl_provider *self, const fl_image_query *query,
+                                     const fl_remote_image *remote) {
+    (void)remote;
+    fl_finder *finder = (fl_finder *)self;
+    fl_unwind_finding finding = {0};
+    pthread_mutex_lock(&finder->lock);
+    for (const fl_catalog_entry *entry = best_entry(finder, query); entry;
+         entry = entry->next_best) {
+        fl_unwind_shelf_add_entry(&finder->unwind_tables, entry, &finding.tables);
+    }
+    if (finder->uses_places) {
+        fl_unwind_shelf_add_stored(&finder->unwind_tables, finder->places.store, query->id,
+                                   &finding.tables);
+    }
+    pthread_mutex_unlock(&finder->lock);
+    return finding;
+}
+
 static bool has_build(fl_symbols *const *found, size_t count, fl_uuid id) {
     for (size_t i = 0; i < count; i++) {
         if (fl_uuid_eq(found[i]->identity.id, id)) {
@@ -131,6 +150,7 @@ static size_t find_named(fl_provider *self, fl_str name, fl_symbols **found, siz
 }
 
 void fl_finder_init(fl_finder *finder) {
-    *finder = (fl_finder){.provider = {.find = find, .find_named = find_named}};
+    *finder = (fl_finder){
+        .provider = {.find = find, .find_unwind = find_unwind, .find_named = find_named}};
     pthread_mutex_init(&finder->lock, NULL);
 }

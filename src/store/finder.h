@@ -3,6 +3,7 @@
 
 #include "store/bundle_shelf.h"
 #include "store/provider.h"
+#include "store/unwind_shelf.h"
 
 typedef struct {
     fl_provider provider;
@@ -10,6 +11,7 @@ typedef struct {
     fl_catalog catalog;
     fl_places places;
     fl_bundle_shelf source_bundles;
+    fl_unwind_shelf unwind_tables;
     bool uses_places;
     bool omits_source_bundles; /* for output with no place for source; set it before any search */
 } fl_finder;

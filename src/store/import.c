@@ -21,12 +21,20 @@ typedef struct {
     size_t done;
 } import;
 
+static bool is_from_device(const fl_catalog_entry *entry) {
+    return entry->where.cache || fl_str_find(fl_str_of(entry->path), "/Symbols/") != FL_NOT_FOUND;
+}
+
+/* Apple's system libraries are many, and all have frame pointers. */
+static bool is_worth_unwinding(const fl_catalog_entry *entry) {
+    return fl_entry_may_unwind(entry) &&
+           !(entry->identity.format == FL_OBJECT_MACHO && is_from_device(entry));
+}
+
 /* Pasted stacks name the user's own images; a system library has a build for every release. */
 static bool is_worth_finding_by_name(const fl_catalog_entry *entry, const fl_listing_row *row) {
-    bool is_from_device =
-        entry->where.cache || fl_str_find(fl_str_of(entry->path), "/Symbols/") != FL_NOT_FOUND;
     return row->quality.contents != FL_HOLDS_NOTHING &&
-           (row->quality.contents == FL_HOLDS_LINES || !is_from_device);
+           (row->quality.contents == FL_HOLDS_LINES || !is_from_device(entry));
 }
 
 /* A file that improved the index is the better one. Otherwise, the larger has been stripped less.
@@ -38,6 +46,15 @@ static bool keep_original(const char *store, const fl_debug_file *file, fl_listi
     fl_outcome outcome = FL_KEPT;
     bool ok = fl_store_keep(store, row->id, fl_original_kind_of(&file->object), file->image,
                             replacement, &outcome, error);
+    row->outcome = row->outcome == FL_SKIPPED ? outcome : row->outcome;
+    return ok;
+}
+
+/* A file that names no function may still have tables. */
+static bool keep_unwind(const char *store, const fl_debug_file *file, fl_listing_row *row,
+                        fl_error *error) {
+    fl_outcome outcome = FL_SKIPPED;
+    bool ok = fl_store_deposit_unwind(store, file, &outcome, error);
     row->outcome = row->outcome == FL_SKIPPED ? outcome : row->outcome;
     return ok;
 }
@@ -62,9 +79,20 @@ static bool import_entry(import *job, unsigned worker, const fl_catalog_entry *e
     }
     ok = ok && (!request->keeps_originals || !fl_entry_is_original(entry) ||
                 keep_original(request->store, &symbols->file, row, error));
+    ok = ok &&
+         (!is_worth_unwinding(entry) || keep_unwind(request->store, &symbols->file, row, error));
     fl_symbols_destroy(symbols);
     ok = ok && (!is_worth_finding_by_name(entry, row) ||
                 fl_store_note_name(request->store, row->name, row->id, error));
+    return ok || fl_fail_in(error, entry->path);
+}
+
+static bool import_unwind(import *job, unsigned worker, const fl_catalog_entry *entry,
+                          fl_listing_row *row, fl_error *error) {
+    fl_debug_file file = {0};
+    bool ok = fl_catalog_entry_open_file(entry, &job->bookmarks[worker], &file, error) &&
+              keep_unwind(job->request->store, &file, row, error);
+    fl_debug_file_close(&file);
     return ok || fl_fail_in(error, entry->path);
 }
 
@@ -120,14 +148,15 @@ static void import_image(void *context, unsigned worker, size_t index) {
     fl_listing_row result = {0};
     for (const fl_catalog_entry *entry = job->images.items[index]; entry;
          entry = entry->next_best) {
-        if (needs_no_other_file(&result) && !entry->was_rejected &&
-            !job->request->keeps_originals) {
+        bool is_indexed =
+            needs_no_other_file(&result) && !entry->was_rejected && !job->request->keeps_originals;
+        if (is_indexed && !is_worth_unwinding(entry)) {
             continue;
         }
         fl_listing_row row = fl_listing_row_of(entry);
         fl_error error;
         row.order = index;
-        if (import_entry(job, worker, entry, &row, &error)) {
+        if ((is_indexed ? import_unwind : import_entry)(job, worker, entry, &row, &error)) {
             result = combine(result, row);
         } else {
             row.problem = error.message;

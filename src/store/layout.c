@@ -129,6 +129,11 @@ void fl_store_index_path(fl_buffer *path, const char *store, fl_uuid id) {
     fl_put(path, "/" FL_STORE_INDEX_NAME);
 }
 
+void fl_store_unwind_path(fl_buffer *path, const char *store, fl_uuid id) {
+    fl_store_id_folder(path, store, (fl_bytes){id.bytes, sizeof id.bytes});
+    fl_put(path, "/unwind");
+}
+
 const char *fl_original_name(fl_original_kind kind) {
     static const char *const names[] = {[FL_ORIGINAL_EXECUTABLE] = "executable",
                                         [FL_ORIGINAL_DEBUG_INFO] = "debuginfo",

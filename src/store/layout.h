@@ -37,6 +37,7 @@ bool fl_store_prepare(const char *store, fl_error *error);
 /* These replace `path`. */
 void fl_store_id_folder(fl_buffer *path, const char *store, fl_bytes id);
 void fl_store_index_path(fl_buffer *path, const char *store, fl_uuid id);
+void fl_store_unwind_path(fl_buffer *path, const char *store, fl_uuid id);
 void fl_store_original_path(fl_buffer *path, const char *store, fl_uuid id, fl_original_kind kind);
 void fl_store_new_scratch_path(fl_buffer *path, const char *store);
 

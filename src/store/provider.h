@@ -1,6 +1,7 @@
 /* Where symbolication gets an image's symbols. What one gives lives as long as it does. */
 #pragma once
 
+#include "index/unwind.h"
 #include "store/places.h"
 #include "store/remote/fetch_result.h"
 #include "store/remote/paths.h"
@@ -16,11 +17,20 @@ typedef struct {
     fl_catalog_entry *unusable, *namesake;
 } fl_finding;
 
+typedef struct {
+    fl_unwind_tables tables;
+    const fl_fetch_result *fetched; /* NULL unless sources were asked */
+    bool is_malformed;
+} fl_unwind_finding;
+
 typedef struct fl_provider fl_provider;
 struct fl_provider {
     /* Without `remote`, no source is asked. */
     fl_finding (*find)(fl_provider *self, const fl_image_query *query,
                        const fl_remote_image *remote);
+    /* Likewise, for walking a dump's stacks. */
+    fl_unwind_finding (*find_unwind)(fl_provider *self, const fl_image_query *query,
+                                     const fl_remote_image *remote);
     /* For an image with no id. Stores the symbols of up to `capacity` different builds and
      * architectures that have this name, and returns how many it stored. */
     size_t (*find_named)(fl_provider *self, fl_str name, fl_symbols **found, size_t capacity);

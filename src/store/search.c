@@ -1,10 +1,13 @@
 #include "store/search.h"
 
+#include "store/unwind_file.h"
+
 static const fl_fetch_result unfetched = {.status = FL_FETCH_MISSING};
 static const fl_fetch_result given_up = {.status = FL_FETCH_FAILED};
 
 static uint64_t key_of(const fl_remote_image *image) {
-    return fl_uuid_hash(image->id) + 3 * fl_str_hash(image->code_id) + image->type;
+    return fl_uuid_hash(image->id) + 3 * fl_str_hash(image->code_id) +
+           UINT64_C(64) * image->wants_unwind + image->type;
 }
 
 static fl_fetch_request request_of(fl_search *search) {
@@ -66,6 +69,23 @@ static fl_finding find(fl_provider *self, const fl_image_query *query,
     return finding;
 }
 
+static fl_unwind_finding find_unwind(fl_provider *self, const fl_image_query *query,
+                                     const fl_remote_image *remote) {
+    fl_search *search = (fl_search *)self;
+    fl_unwind_finding finding = search->plan.local->find_unwind(search->plan.local, query, NULL);
+    if (!remote || !self->has_sources || fl_has_unwind_tables(&finding.tables)) {
+        return finding;
+    }
+    fl_remote_image wanted = *remote;
+    wanted.wants_unwind = true;
+    finding.fetched = ask_sources(search, &wanted);
+    if (finding.fetched->status == FL_FETCH_FOUND) {
+        finding.tables = fl_borrow_unwind_file(&search->loans, finding.fetched->index_path,
+                                               &finding.is_malformed);
+    }
+    return finding;
+}
+
 static size_t find_named(fl_provider *self, fl_str name, fl_symbols **found, size_t capacity) {
     fl_provider *local = ((fl_search *)self)->plan.local;
     return local->find_named(local, name, found, capacity);
@@ -73,6 +93,7 @@ static size_t find_named(fl_provider *self, fl_str name, fl_symbols **found, siz
 
 fl_search fl_search_of(fl_search_plan plan) {
     return (fl_search){.provider = {.find = find,
+                                    .find_unwind = find_unwind,
                                     .find_named = find_named,
                                     .has_sources = plan.sources && plan.sources->list.count},
                        .plan = plan,

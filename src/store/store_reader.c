@@ -1,6 +1,7 @@
 #include "store/store_reader.h"
 
 #include "store/layout.h"
+#include "store/unwind_file.h"
 
 #include <unistd.h>
 
@@ -33,6 +34,17 @@ static fl_finding find(fl_provider *self, const fl_image_query *query,
     return finding;
 }
 
+static fl_unwind_finding find_unwind(fl_provider *self, const fl_image_query *query,
+                                     const fl_remote_image *remote) {
+    (void)remote;
+    fl_store_reader *reader = (fl_store_reader *)self;
+    fl_unwind_finding finding = {0};
+    fl_store_unwind_path(&reader->path, reader->store, query->id);
+    finding.tables = fl_borrow_unwind_file(&reader->loans, fl_buffer_cstring(&reader->path),
+                                           &finding.is_malformed);
+    return finding;
+}
+
 typedef struct {
     fl_store_reader *reader;
     fl_str name;
@@ -58,7 +70,9 @@ static size_t find_named(fl_provider *self, fl_str name, fl_symbols **found, siz
 
 fl_store_reader fl_store_reader_of(const char *store, fl_open_files *files) {
     return (fl_store_reader){
-        .provider = {.find = find, .find_named = find_named}, .store = store, .loans.set = files};
+        .provider = {.find = find, .find_unwind = find_unwind, .find_named = find_named},
+        .store = store,
+        .loans.set = files};
 }
 
 void fl_store_reader_free(fl_store_reader *reader) {

@@ -5,6 +5,12 @@
 #include "index/unwind.h"
 #include "store/debug_file.h"
 
-/* Fills the buffer of each kind of table that the file has. What is damaged is left out; a lack of
- * memory marks the buffer. */
-void fl_put_unwind_tables(fl_buffer tables[FL_UNWIND_KIND_COUNT], const fl_debug_file *file);
+typedef struct {
+    fl_unwind_tables tables; /* which point into the buffers */
+    fl_buffer buffers[FL_UNWIND_KIND_COUNT];
+} fl_made_tables;
+
+/* What is damaged is left out, so this fails only for lack of memory. Free the tables whatever the
+ * result. They do not borrow the file. */
+bool fl_tables_make(fl_made_tables *made, const fl_debug_file *file, fl_error *error);
+void fl_made_tables_free(fl_made_tables *made);

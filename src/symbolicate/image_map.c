@@ -57,12 +57,16 @@ static fl_remote_image remote_image_of(const fl_image *image) {
                              .has_checksum = image->has_checksum};
 }
 
-static void seek(fl_image_map *map, fl_image *image, fl_image_state *state, bool may_fetch) {
-    fl_image_query query = {.id = image->id,
+static fl_image_query query_of(const fl_image *image) {
+    return (fl_image_query){.id = image->id,
                             .code_id = image->code_id,
                             .name = fl_str_or(fl_path_basename(image->path), image->name),
                             .path = image->path,
                             .is_elf = image->type == FL_IMAGE_ELF};
+}
+
+static void seek(fl_image_map *map, fl_image *image, fl_image_state *state, bool may_fetch) {
+    fl_image_query query = query_of(image);
     bool is_readable = image->type != FL_IMAGE_OTHER;
     bool has_id = fl_uuid_is_set(image->id) || image->code_id.len;
     if (!has_id && is_readable && !map->report->is_request) {
@@ -86,6 +90,15 @@ fl_image_state *fl_image_map_state(fl_image_map *map, uint32_t image_number) {
         seek(map, &map->report->images.items[image_number - 1], state, true);
     }
     return state;
+}
+
+fl_unwind_finding fl_image_map_find_unwind(fl_image_map *map, const fl_image *image) {
+    if (!fl_uuid_is_set(image->id)) {
+        return (fl_unwind_finding){0};
+    }
+    fl_image_query query = query_of(image);
+    fl_remote_image remote = remote_image_of(image);
+    return map->provider->find_unwind(map->provider, &query, &remote);
 }
 
 /* Nothing is downloaded for an image that only lies near an address. */

@@ -28,3 +28,5 @@ void fl_image_map_place(fl_image_map *map, fl_frame *frame);
 
 /* Seeks the image's symbols if that has not been done. */
 fl_image_state *fl_image_map_state(fl_image_map *map, uint32_t image_number);
+
+fl_unwind_finding fl_image_map_find_unwind(fl_image_map *map, const fl_image *image);

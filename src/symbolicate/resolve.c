@@ -6,6 +6,7 @@
 #include "symbolicate/notes.h"
 #include "symbolicate/outlined.h"
 #include "symbolicate/prefetch.h"
+#include "symbolicate/walk_stacks.h"
 
 /* What Apple's linker calls code that several functions share. */
 #define DEDUPLICATED "<deduplicated_symbol>"
@@ -285,6 +286,9 @@ size_t fl_resolve(fl_image_map *map, fl_resolve_options options) {
     resolver r = {
         .map = map, .report = map->report, .options = options, .first_prefetched = FL_MAX_FRAMES};
     size_t named = 0;
+    if (r.report->dump.is_present) {
+        fl_walk_stacks(map);
+    }
     for (size_t i = 0; i < r.report->frames.count; i++) {
         fl_image_map_place(map, &r.report->frames.items[i]);
     }

@@ -141,7 +141,7 @@ TEST(eh_frame_is_searched_with_or_without_its_header) {
             assert_int_equal(step(&tables, &registers), FL_STEP_TABLES);
             assert_int_equal(fl_registers_pc(&registers), stack[offset / 4 == 1 ? 2 : 0]);
         }
-        tables.eh_frame_hdr = (fl_cfi_section){BYTES(EH_FRAME_HDR), TABLES};
+        tables.eh_frame_hdr = (fl_cfi_section){.bytes = BYTES(EH_FRAME_HDR), .address = TABLES};
     }
 }
 
@@ -173,7 +173,7 @@ static fl_cfi_section damaged(fl_bytes bytes) {
     for (uint64_t left = random_below(4); left > 0; left--) {
         copy[random_below(size)] = (uint8_t)(random_bits() >> (random_below(2) ? 56 : 59));
     }
-    return (fl_cfi_section){{copy, size}, TABLES};
+    return (fl_cfi_section){.bytes = {copy, size}, .address = TABLES};
 }
 
 TEST(damaged_tables_never_lead_down_the_stack) {

@@ -41,7 +41,8 @@ static fl_cfi_section section_at(fl_extent extent) {
     if (!extent.size || !fl_safe_read(extent.start + extent.size - 1, &last, 1)) {
         return (fl_cfi_section){0};
     }
-    return (fl_cfi_section){fl_bytes_at_address(extent.start, extent.size), extent.start};
+    return (fl_cfi_section){.bytes = fl_bytes_at_address(extent.start, extent.size),
+                            .address = extent.start};
 }
 
 static bool find_tables(void *context, uint64_t address, fl_cfi_tables *tables) {

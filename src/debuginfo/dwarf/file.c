@@ -19,7 +19,7 @@ typedef struct {
     const char *problems[FL_DEBUG_SECTION_COUNT];
 } unpacking;
 
-static const char *unpack(const fl_section *section, fl_bytes *contents) {
+const char *fl_dwarf_unpack_section(const fl_section *section, fl_bytes *contents) {
     if (section->compression == FL_UNKNOWN_COMPRESSION) {
         return "is compressed with neither zlib nor zstd";
     }
@@ -43,7 +43,8 @@ static void unpack_job(void *context, unsigned worker, size_t index) {
     unpacking *job = context;
     if (job->packed[index]) {
         job->dwarf->is_unpacked[index] = true;
-        job->problems[index] = unpack(job->packed[index], &job->dwarf->sections[index]);
+        job->problems[index] =
+            fl_dwarf_unpack_section(job->packed[index], &job->dwarf->sections[index]);
     }
 }
 

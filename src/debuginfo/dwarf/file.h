@@ -52,3 +52,7 @@ FL_INLINE size_t fl_dwarf_max_ranges(const fl_dwarf *dwarf) {
 FL_INLINE bool fl_dwarf_is_code(const fl_dwarf *dwarf, uint64_t address) {
     return fl_ranges_find(&dwarf->code, address) != NULL;
 }
+
+/* Gives what is wrong with a compressed section, or NULL. Whatever the result, any `contents`
+ * are for fl_pages_free. */
+const char *fl_dwarf_unpack_section(const fl_section *section, fl_bytes *contents);

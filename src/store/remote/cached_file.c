@@ -5,6 +5,7 @@
 #include "index/reader.h"
 #include "io/unpack.h"
 #include "store/remote/download.h"
+#include "store/unwind_file.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -110,6 +111,7 @@ static bool recall_success(lookup *l, fl_buffer *text) {
     uint64_t features = 0;
     switch (l->request->want) {
     case FL_WANT_INDEX:
+    case FL_WANT_UNWIND:
         if (!fl_cache_read(l->cache, FL_CACHE_OFFERS, &l->derived_key, text) ||
             !fl_str_to_number(fl_buffer_str(text), &features)) {
             return false;
@@ -184,13 +186,24 @@ static fl_download_status download(lookup *l) {
     return status;
 }
 
+static bool read_features(lookup *l, fl_bytes contents) {
+    if (l->request->want == FL_WANT_UNWIND) {
+        fl_unwind_tables tables;
+        fl_unwind_file_read(contents, &tables);
+        l->file->features = fl_has_unwind_tables(&tables) ? FL_HAS_UNWIND_INFO : 0;
+        return true;
+    }
+    fl_index index = {0};
+    bool ok = fl_index_open(contents, &index, &l->file->details);
+    l->file->features = index.identity.features;
+    return ok;
+}
+
 static bool keep_index(lookup *l, const char *path) {
     fl_error *cause = &l->file->details;
     fl_bytes contents = {0};
-    fl_index index = {0};
-    bool ok = fl_file_map(path, &contents, cause) && fl_index_open(contents, &index, cause);
+    bool ok = fl_file_map(path, &contents, cause) && read_features(l, contents);
     fl_file_unmap(&contents);
-    l->file->features = index.identity.features;
     char offer[16];
     snprintf(offer, sizeof offer, "%u", l->file->features);
     return ok && fl_cache_move_in(&l->claim, path, FL_CACHE_INDEXES, &l->derived_key, cause) &&
@@ -213,6 +226,7 @@ static bool keep_inspection(lookup *l, const char *path) {
 
 static fl_download_status derive(lookup *l) {
     static const fl_conversion_step steps[] = {[FL_WANT_INDEX] = FL_MAKE_INDEX,
+                                               [FL_WANT_UNWIND] = FL_MAKE_UNWIND_FILE,
                                                [FL_WANT_BUNDLE] = FL_CHECK_BUNDLE,
                                                [FL_WANT_SUPPLEMENT_ID] = FL_NAME_SUPPLEMENT};
     const fl_file_request *r = l->request;
@@ -230,7 +244,8 @@ static fl_download_status derive(lookup *l) {
     if (status != FL_DOWNLOAD_OK) {
         return status;
     }
-    bool is_kept = (r->want == FL_WANT_INDEX ? keep_index : keep_inspection)(l, output.text);
+    bool is_file = r->want == FL_WANT_INDEX || r->want == FL_WANT_UNWIND;
+    bool is_kept = (is_file ? keep_index : keep_inspection)(l, output.text);
     return is_kept ? FL_DOWNLOAD_OK : FL_DOWNLOAD_ERROR;
 }
 

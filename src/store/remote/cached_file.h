@@ -9,7 +9,8 @@ typedef enum {
     FL_WANT_FILE,
     FL_WANT_BUNDLE, /* the file, once it has been read through without harm */
     FL_WANT_SUPPLEMENT_ID,
-    FL_WANT_LISTING
+    FL_WANT_LISTING,
+    FL_WANT_UNWIND
 } fl_want;
 
 typedef struct {

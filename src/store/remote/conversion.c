@@ -6,6 +6,7 @@
 #include "object/elf.h"
 #include "store/debug_file.h"
 #include "store/source_bundle.h"
+#include "store/unwind_file.h"
 
 enum { MAX_BUILD_ID_SIZE = 64 };
 
@@ -130,11 +131,27 @@ static fl_conversion_end write_index(fl_bytes input, const fl_conversion *conver
     return end;
 }
 
+static fl_conversion_end write_unwind_file(fl_bytes input, const fl_conversion *conversion,
+                                           fl_error *error) {
+    fl_debug_file file = {0};
+    fl_made_tables made = {0};
+    fl_conversion_end end = FL_CONVERSION_MALFORMED;
+    if (open_image(&file, input, conversion->id, error)) {
+        bool is_written = fl_tables_make(&made, &file, error) &&
+                          fl_unwind_file_write(conversion->output, &made.tables, error);
+        end = is_written ? FL_CONVERTED : FL_CONVERSION_FAILED;
+    }
+    fl_made_tables_free(&made);
+    fl_debug_file_close(&file);
+    return end;
+}
+
 fl_conversion_end fl_convert_here(void *context, const fl_conversion *conversion, fl_error *error) {
     (void)context;
     static step *const steps[] = {[FL_UNPACK] = unpack,
                                   [FL_CHECK_BUNDLE] = check_bundle,
                                   [FL_NAME_SUPPLEMENT] = name_supplement,
+                                  [FL_MAKE_UNWIND_FILE] = write_unwind_file,
                                   [FL_MAKE_INDEX] = write_index};
     fl_bytes input = {0};
     fl_conversion_end end = fl_file_map(conversion->input, &input, error)

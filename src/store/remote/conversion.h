@@ -11,13 +11,14 @@ typedef enum {
     FL_UNPACK,
     FL_CHECK_BUNDLE,    /* writes an empty output */
     FL_NAME_SUPPLEMENT, /* writes the build id of an ELF file's dwz supplement, if it has one */
+    FL_MAKE_UNWIND_FILE,
     FL_MAKE_INDEX
 } fl_conversion_step;
 
 typedef struct {
     fl_conversion_step step;
     const char *input, *output;
-    fl_uuid id;            /* of the image, for the last two steps */
+    fl_uuid id;            /* of the image, for the last three steps */
     const char *companion; /* for the index: a BCSymbolMap, a dwz supplement or NULL */
     uint64_t max_size;     /* of what is unpacked */
 } fl_conversion;

@@ -32,7 +32,7 @@ typedef struct {
 
 typedef struct {
     fl_fetch_status status;
-    const char *index_path;  /* when found; a path's contents never change */
+    const char *index_path;  /* or the unwind file's, when found; its contents never change */
     const char *bundle_path; /* of a source bundle, or NULL */
     const fl_candidate *candidates;
     size_t candidate_count;

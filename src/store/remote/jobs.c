@@ -29,9 +29,10 @@ static fl_str name_of(fl_str path) {
 
 bool fl_job_key(const fl_source *source, const fl_search_goal *goal, fl_digest *key) {
     const fl_remote_image *image = &goal->image;
-    const uint32_t numbers[] = {source->layout, source->casing,       source->file_types,
-                                image->type,    goal->wants_bundle,   goal->raw_type,
-                                image->age,     goal->wants_raw_file, source->is_public};
+    const uint32_t numbers[] = {source->layout,     source->casing,       source->file_types,
+                                image->type,        goal->wants_bundle,   goal->raw_type,
+                                image->age,         goal->wants_raw_file, source->is_public,
+                                image->wants_unwind};
     const fl_str texts[] = {fl_str_of(source->identity.text),
                             fl_str_of(source->root),
                             goal->scope,

@@ -20,6 +20,7 @@ typedef struct {
     fl_str code_id; /* in hexadecimal; for ELF, the whole build id */
     fl_str code_file, debug_file;
     bool has_checksum;
+    bool wants_unwind; /* its unwind file is sought, in place of its index */
 } fl_remote_image;
 
 typedef enum {

@@ -234,6 +234,40 @@ static void find_index(search *s) {
     fl_buffer_free(&names);
 }
 
+static void try_unwind_file(search *s, fl_str name) {
+    fl_file_request request = {FL_WANT_UNWIND, .id = fl_remote_image_id(&s->goal->image)};
+    fl_cached_file file = {0};
+    fl_candidate *candidate = try_name(s, name, request, &file);
+    if (!candidate) {
+        return;
+    }
+    note_trouble(s->findings, file.status);
+    candidate->features = file.features;
+    if (file.status == FL_DOWNLOAD_OK && file.features) {
+        s->findings->best = s->findings->candidates.count - 1;
+        s->findings->path = kept(s->findings, file.path.text);
+    }
+}
+
+/* The binary comes first: a dSYM has only some of its tables. */
+static void find_unwind_file(search *s) {
+    static const fl_file_type own_types[][2] = {
+        [FL_MODULE_MACHO] = {FL_FILE_MACH_CODE, FL_FILE_MACH_DEBUG},
+        [FL_MODULE_ELF] = {FL_FILE_ELF_CODE, FL_FILE_ELF_DEBUG},
+        [FL_MODULE_PE] = {FL_FILE_PE, FL_FILE_PDB}};
+    const fl_remote_image *image = &s->goal->image;
+    fl_buffer names = {0};
+    if (image->type != FL_MODULE_UNKNOWN && image->type < FL_COUNT(own_types)) {
+        put_names(s, &names, own_types[image->type][0], image);
+        put_names(s, &names, own_types[image->type][1], image);
+    }
+    put_names(s, &names, FL_FILE_BREAKPAD, image);
+    for (fl_str rest = fl_buffer_str(&names); rest.len && !s->findings->path;) {
+        try_unwind_file(s, fl_str_next_part(&rest, '\n'));
+    }
+    fl_buffer_free(&names);
+}
+
 static void find_bundle(search *s) {
     s->findings->bundle_path = find_file(s, FL_FILE_SOURCE_BUNDLE, &s->goal->image);
     if (s->findings->bundle_path) {
@@ -247,6 +281,8 @@ bool fl_search_source(const fl_channel *channel, const fl_search_goal *goal,
     if (goal->wants_raw_file) {
         findings->path = find_file(&s, goal->raw_type, &goal->image);
         findings->best = findings->candidates.count - 1;
+    } else if (goal->image.wants_unwind) {
+        find_unwind_file(&s);
     } else if (fl_uuid_is_set(fl_remote_image_id(&goal->image))) {
         find_index(&s);
         if (goal->wants_bundle) {

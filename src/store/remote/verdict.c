@@ -6,8 +6,9 @@
 enum { GRACE_MILLISECONDS = 1000 };
 
 static bool is_enough(const fl_search_job *job) {
-    return job->goal.wants_raw_file ? job->findings.path != NULL
-                                    : fl_findings_have_lines(&job->findings);
+    return job->goal.wants_raw_file || job->goal.image.wants_unwind
+               ? job->findings.path != NULL
+               : fl_findings_have_lines(&job->findings);
 }
 
 uint64_t fl_verdict_time(fl_search_job *const *jobs, size_t count) {
