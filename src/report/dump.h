@@ -38,5 +38,7 @@ typedef struct {
 typedef struct {
     bool is_present;
     fl_dump_os os;
+    fl_str reason;    /* as Symbolicator's `crash_reason`; empty with no exception */
+    uint64_t address; /* the exception's */
     fl_str assertion;
 } fl_dump;

@@ -1,5 +1,7 @@
 #include "report/report.h"
 
+#include "base/buffer.h"
+
 #include <time.h>
 
 enum { MAX_INLINE_DEPTH = 4096, MAX_PATH_SIZE = 4096, MAX_REGISTERS = 256 };
@@ -40,6 +42,17 @@ fl_str fl_report_checked(fl_report *report, fl_str allocated) {
 
 fl_str fl_report_keep(fl_report *report, fl_str text) {
     return fl_report_checked(report, fl_arena_str(&report->arena, text));
+}
+
+fl_str fl_report_hexadecimal(fl_report *report, fl_bytes bytes) {
+    fl_buffer text = {0};
+    for (size_t i = 0; i < bytes.len; i++) {
+        fl_printf(&text, "%02x", bytes.ptr[i]);
+    }
+    fl_str kept = fl_report_keep(report, fl_buffer_str(&text));
+    fl_report_stored(report, !text.failed);
+    fl_buffer_free(&text);
+    return kept;
 }
 
 void fl_report_set_date(fl_report *report, uint64_t unix_seconds) {

@@ -180,7 +180,8 @@ typedef struct {
     fl_os os; /* where the input gives it in parts */
     fl_arch arch;
     bool is_crash, is_cut_short;
-    /* Symbolicator's clients expect their images to be taken as stated, and no frame added. */
+    /* Symbolicator's clients expect their images to be taken as stated, and no frame added. A
+     * minidump is treated likewise. */
     bool is_request;
     /* For what is not a plain crash report: a word such as "hang" or "jetsam", and what it says. */
     fl_str kind, summary;
@@ -227,7 +228,8 @@ static inline void fl_image_cover(fl_image *image, uint64_t offset) {
 /* The number of an image with this id, from 1, or 0. All images must have been added. */
 uint32_t fl_report_image_with_id(fl_report *report, fl_uuid id);
 
-/* These two give empty text on failure. */
+/* These give empty text on failure. */
+fl_str fl_report_hexadecimal(fl_report *report, fl_bytes bytes);
 fl_str fl_report_keep(fl_report *report, fl_str text);
 #define fl_report_printf(report, ...)                                                              \
     fl_report_checked(report, fl_arena_printf(&(report)->arena, __VA_ARGS__))

@@ -57,6 +57,16 @@ static bool find_fault_address(const fl_evidence *e, uint64_t *address) {
            fl_stack_register(e->report, e->crashed, "far", address);
 }
 
+static bool is_windows_access(const fl_evidence *e) {
+    return fl_evidence_has_type(e, "ACCESS_VIOLATION") || fl_evidence_has_type(e, "IN_PAGE_ERROR");
+}
+
+/* x86's protection fault gives no address, and a dump then has 0 or the instruction's. */
+static bool find_dump_address(const fl_evidence *e, uint64_t *address) {
+    *address = e->report->dump.address;
+    return !fl_evidence_saying(e, "SI_KERNEL").len && !fl_evidence_saying(e, "GPFLT").len;
+}
+
 fl_evidence fl_evidence_gather(fl_report *report, const fl_stack *blamed) {
     static const fl_stack no_stack;
     fl_evidence e = {.report = report, .crashed = blamed ? blamed : &no_stack};
@@ -67,12 +77,12 @@ fl_evidence fl_evidence_gather(fl_report *report, const fl_stack *blamed) {
         blamed && blamed->kind == FL_STACK_EXCEPTION && blamed->starts_with_return_address;
     /* EXC_CRASH (SIGSEGV) is a signal that was sent, not a fault, as on Linux is SI_USER. */
     bool was_sent = fl_evidence_saying(&e, "SI_USER").len || fl_evidence_saying(&e, "SI_TKILL").len;
-    e.is_bad_access = fl_evidence_has_type(&e, "EXC_BAD_ACCESS") ||
+    e.is_bad_access = fl_evidence_has_type(&e, "EXC_BAD_ACCESS") || is_windows_access(&e) ||
                       (!fl_evidence_has_type(&e, "EXC_") && !was_sent &&
                        (fl_evidence_has_type(&e, "SIGSEGV") || fl_evidence_has_type(&e, "SIGBUS")));
-    e.is_trap = fl_evidence_has_type(&e, "EXC_BREAKPOINT") || fl_evidence_has_type(&e, "SIGTRAP") ||
-                fl_evidence_has_type(&e, "EXC_BAD_INSTRUCTION") ||
+    e.is_trap = fl_evidence_has_type(&e, "_BREAKPOINT") || fl_evidence_has_type(&e, "SIGTRAP") ||
+                fl_evidence_has_type(&e, "_INSTRUCTION") ||
                 fl_evidence_has_type(&e, "SIGILL");
-    e.has_fault_address = e.is_bad_access && find_fault_address(&e, &e.fault_address);
+    e.has_fault_address = e.is_bad_access && (report->dump.is_present ? find_dump_address(&e, &e.fault_address) : find_fault_address(&e, &e.fault_address));
     return e;
 }

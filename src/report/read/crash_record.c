@@ -100,17 +100,6 @@ static void read_occurrences(fl_report *report, const fl_record *record) {
     }
 }
 
-static fl_str hexadecimal(fl_report *report, fl_bytes bytes) {
-    fl_buffer text = {0};
-    for (size_t i = 0; i < bytes.len; i++) {
-        fl_printf(&text, "%02x", bytes.ptr[i]);
-    }
-    fl_str kept = fl_report_keep(report, fl_buffer_str(&text));
-    fl_report_stored(report, !text.failed);
-    fl_buffer_free(&text);
-    return kept;
-}
-
 static void read_images(fl_report *report, const fl_record *record) {
     bool is_elf = record->event.system == FL_SYSTEM_LINUX;
     for (size_t i = 0; i < record->image_count && !report->failure; i++) {
@@ -120,7 +109,7 @@ static void read_images(fl_report *report, const fl_record *record) {
                                                 .id = image->uuid,
                                                 .name = fl_path_basename(image->path),
                                                 .path = image->path,
-                                                .code_id = hexadecimal(report, image->build_id),
+                                                .code_id = fl_report_hexadecimal(report, image->build_id),
                                                 .type = is_elf ? FL_IMAGE_ELF : FL_IMAGE_MACHO,
                                                 .arch = image->arch ? image->arch : report->arch,
                                                 .is_said_system = image->is_system});

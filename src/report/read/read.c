@@ -8,6 +8,7 @@
 #include "object/object.h"
 #include "report/read/apple_text.h"
 #include "report/read/crash_record.h"
+#include "report/read/minidump/minidump.h"
 #include "report/read/system_logs.h"
 #include "report/read/text_lines.h"
 #include "wire/record_reader.h"
@@ -24,7 +25,8 @@ bool fl_report_input_open(fl_report_input *input, fl_str contents, fl_error *err
         return fl_fail(error, "a program or debug file, not a crash report");
     }
     input->is_record = fl_is_record(fl_str_as_bytes(contents));
-    if (input->is_record) {
+    input->is_minidump = fl_is_minidump(fl_str_as_bytes(contents));
+    if (input->is_record || input->is_minidump) {
         input->text = contents;
     } else if (!fl_text_clean(contents, &input->cleaned, &input->text, error)) {
         return false;
@@ -214,19 +216,20 @@ static void explain_absence(fl_str text, fl_error *error) {
     }
 }
 
-static fl_read_result read_record(fl_report_input *input, fl_report *report, fl_error *error) {
+static fl_read_result read_binary(fl_report_input *input, fl_report *report, fl_error *error) {
     fl_bytes bytes = fl_str_as_bytes(input->rest);
     input->rest = fl_str_drop(input->rest, input->rest.len);
     if (!bytes.len) {
         return FL_READ_END;
     }
-    return fl_read_crash_record(report, bytes, error) ? FL_READ_REPORT : FL_READ_FAILED;
+    bool ok = input->is_minidump ? fl_read_minidump(report, bytes, error) : fl_read_crash_record(report, bytes, error);
+    return ok ? FL_READ_REPORT : FL_READ_FAILED;
 }
 
 static fl_read_result read_next(fl_report_input *input, fl_report *report, bool is_first,
                                 fl_error *error) {
-    if (input->is_record) {
-        return read_record(input, report, error);
+    if (input->is_record || input->is_minidump) {
+        return read_binary(input, report, error);
     }
     if (fl_json_reports_next(&input->pending, report)) {
         return FL_READ_REPORT;

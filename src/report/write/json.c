@@ -54,7 +54,10 @@ static void put_stack(fl_buffer *out, const fl_report *report, const fl_stack *s
     fl_json_open(out, "frames", '[');
     for (size_t i = 0; i < stack->frame_count && fl_has_room(out->len, options); i++) {
         size_t index = fl_in_order(i, stack->frame_count, options);
-        put_frame(out, report, &fl_stack_frames(report, stack)[index], index, options);
+        const fl_frame *frame = &fl_stack_frames(report, stack)[index];
+        if (!frame->trust || !fl_is_made_up(frame, frame->trust == FL_TRUST_SCAN, index, stack->frame_count)) {
+            put_frame(out, report, frame, index, options);
+        }
     }
     fl_json_close(out, ']');
     fl_json_close(out, '}');
@@ -69,10 +72,31 @@ FL_INLINE void put_id(fl_buffer *out, const char *key, fl_uuid id, fl_uuid_style
     }
 }
 
-static void put_image(fl_buffer *out, const fl_image *image, const fl_request_options *options) {
+static void put_debug_id(fl_buffer *out, const fl_image *image) {
+    if (image->age) {
+        fl_printf(out, "\"debug_id\":\"%s-%x\",", fl_uuid_format(image->id, FL_UUID_DASHED).text, image->age);
+    } else {
+        put_id(out, "debug_id", image->id, FL_UUID_DASHED);
+    }
+}
+
+/* A dump lists mapped fonts and shared memory too. */
+static bool is_mere_mapping(const fl_image *image) {
+    return !fl_uuid_is_set(image->id) && !image->code_id.len && image->status == FL_DEBUG_UNUSED;
+}
+
+static void put_image(fl_buffer *out, const fl_image *image, bool is_dumped, const fl_request_options *options) {
+    if (is_dumped && is_mere_mapping(image)) {
+        return;
+    }
     fl_json_open_image(out, image, options);
+    if (is_dumped) {
+        fl_json_put_word(out, "unwind_status", fl_debug_status_name(image->unwind_status));
+    }
     if (image->type == FL_IMAGE_OTHER) {
         fl_json_put_text(out, "type", image->type_name);
+    } else if (image->type == FL_IMAGE_PE) {
+        fl_json_put_word(out, "type", "pe");
     } else {
         fl_json_put_word(out, "type", image->type == FL_IMAGE_ELF ? "elf" : "macho");
     }
@@ -84,9 +108,11 @@ static void put_image(fl_buffer *out, const fl_image *image, const fl_request_op
     fl_str path = fl_str_or(image->path, image->name);
     fl_json_put_text(out, "code_file", path);
     if (has_id) {
-        put_id(out, "debug_id", image->id, FL_UUID_DASHED);
+        put_debug_id(out, image);
     }
-    fl_json_put_text(out, "debug_file", fl_str_or(image->debug_file, path));
+    if (has_id || !is_dumped) {
+        fl_json_put_text(out, "debug_file", fl_str_or(image->debug_file, path));
+    }
     fl_json_put_hex(out, "image_addr", image->address);
     if (image->size) {
         fl_json_put_number(out, "image_size", image->size);
@@ -144,6 +170,12 @@ static void put_summary(fl_buffer *out, const fl_report *report) {
     fl_json_put_bool(out, "crashed", report->is_crash);
     fl_json_put_text(out, "kind", report->kind);
     fl_json_put_text(out, "summary", report->summary);
+    if (report->dump.is_present) {
+        fl_json_put_even_if_empty(out, "crash_reason", report->dump.reason);
+        fl_json_put_even_if_empty(out, "assertion", report->dump.assertion);
+        fl_json_put_text(out, "crash_details", fields[FL_FIELD_APPLICATION_INFO]);
+        return;
+    }
     fl_json_put_text(out, "crash_reason",
                      fl_str_or(fields[FL_FIELD_CRASH_REASON], fields[FL_FIELD_EXCEPTION_TYPE]));
     if (fields[FL_FIELD_CRASH_REASON].len) {
@@ -175,7 +207,7 @@ void fl_write_json(fl_buffer *out, const fl_report *report, const fl_request_opt
     fl_json_close(out, ']');
     fl_json_open(out, "modules", '[');
     for (size_t i = 0; i < report->images.count; i++) {
-        put_image(out, &report->images.items[i], options);
+        put_image(out, &report->images.items[i], report->dump.is_present, options);
     }
     fl_json_close(out, ']');
     fl_json_close(out, '}');

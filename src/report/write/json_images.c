@@ -15,6 +15,10 @@ static const char *const download_statuses[] = {[FL_DOWNLOAD_OK] = "ok",
                                                 [FL_DOWNLOAD_ERROR] = "error",
                                                 [FL_DOWNLOAD_TIMED_OUT] = "error"};
 
+const char *fl_debug_status_name(fl_debug_status status) {
+    return debug_statuses[status];
+}
+
 static void put_features(fl_buffer *out, unsigned features, bool has_sources) {
     fl_json_open(out, "features", '{');
     fl_json_put_bool(out, "has_debug_info", features & FL_HAS_DEBUG_INFO);

@@ -38,6 +38,9 @@ void fl_json_open_frame(fl_buffer *out, const fl_frame *frame, size_t index) {
         break;
     }
     fl_json_put_number(out, "original_index", index);
+    if (frame->trust) {
+        fl_json_put_word(out, "trust", fl_trust_name(frame->trust));
+    }
 }
 
 void fl_json_put_relative_mode(fl_buffer *out, uint64_t module_index) {
@@ -160,4 +163,13 @@ void fl_json_put_registers(fl_buffer *out, const fl_report *report, const fl_sta
         fl_json_put_hex(out, NULL, entry->value);
     }
     fl_json_close(out, '}');
+}
+
+bool fl_is_made_up(const fl_frame *frame, bool is_scanned, size_t index, size_t count) {
+    bool is_nowhere = frame->status == FL_FRAME_UNKNOWN_IMAGE;
+    if (is_scanned && (is_nowhere || frame->status == FL_FRAME_MISSING_SYMBOL)) {
+        return true;
+    }
+    return is_nowhere && index && index + 1 == count &&
+           fl_str_is(fl_frame_outermost(frame - 1).function, "_start");
 }

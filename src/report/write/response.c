@@ -79,19 +79,6 @@ static void put_unresolved(fl_buffer *out, const fl_frame *frame, const fl_given
     put_json(out, "vars", given->variables);
 }
 
-/* What stack walkers make up: a scan's false finds, and a caller for the program's first function.
- */
-static bool is_dropped(const fl_frame *frame, const fl_given_frame *given, size_t index,
-                       size_t count) {
-    bool is_nowhere = frame->status == FL_FRAME_UNKNOWN_IMAGE;
-    if (fl_str_is(given->trust, "scan") &&
-        (is_nowhere || frame->status == FL_FRAME_MISSING_SYMBOL)) {
-        return true;
-    }
-    return is_nowhere && index && index + 1 == count &&
-           fl_str_is(fl_frame_outermost(frame - 1).function, "_start");
-}
-
 static void put_frame(fl_buffer *out, const fl_request *request, const fl_stack *stack,
                       size_t index) {
     const fl_report *report = &request->report;
@@ -105,7 +92,7 @@ static void put_frame(fl_buffer *out, const fl_request *request, const fl_stack 
                 out, frame, (uint32_t)fl_in_order(i, frame->place_count, &request->options), given);
             fl_json_close(out, '}');
         }
-    } else if (!is_dropped(frame, given, index, stack->frame_count)) {
+    } else if (!fl_is_made_up(frame, fl_str_is(given->trust, "scan"), index, stack->frame_count)) {
         open_frame(out, report, frame, given, index);
         put_unresolved(out, frame, given);
         fl_json_close(out, '}');

@@ -11,7 +11,8 @@ static const struct {
                                   [FL_VALUE_USER] = {"User:\n", "user"},
                                   [FL_VALUE_APP] = {"App:\n", "app"},
                                   [FL_VALUE_DEVICE] = {"Device:\n", "device"},
-                                  [FL_VALUE_OS] = {"System:\n", "os"}};
+                                  [FL_VALUE_OS] = {"System:\n", "os"},
+[FL_VALUE_ANNOTATION] = {"Annotations:\n", "annotations"}};
 
 static bool has_group(const fl_surroundings *surroundings, fl_value_group group) {
     for (size_t i = 0; i < surroundings->values.count; i++) {
@@ -60,7 +61,7 @@ void fl_put_surroundings(fl_buffer *out, const fl_surroundings *surroundings, bo
         }
         fl_put_char(out, '\n');
     }
-    for (fl_value_group group = 0; group <= (has_state ? FL_VALUE_OS : FL_VALUE_USER); group++) {
+    for (fl_value_group group = 0; group <= (has_state ? FL_VALUE_ANNOTATION : FL_VALUE_USER); group++) {
         if (!has_group(surroundings, group)) {
             continue;
         }
@@ -120,7 +121,7 @@ void fl_json_put_breadcrumbs(fl_buffer *out, const fl_surroundings *surroundings
 }
 
 void fl_json_put_surroundings(fl_buffer *out, const fl_surroundings *surroundings) {
-    for (fl_value_group group = 0; group <= FL_VALUE_OS; group++) {
+    for (fl_value_group group = 0; group <= FL_VALUE_ANNOTATION; group++) {
         fl_json_put_value_group(out, surroundings, group);
     }
     fl_json_put_breadcrumbs(out, surroundings);

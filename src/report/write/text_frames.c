@@ -66,6 +66,9 @@ void fl_put_frame_description(fl_buffer *out, const fl_report *report, const fl_
         put_notes(out, place.notes);
     }
     put_origin(out, frame);
+    if (frame->trust == FL_TRUST_SCAN) {
+        fl_put(out, " [from a stack scan]");
+    }
     if (level + 1 < frame->place_count) {
         fl_put(out, " [inlined]");
     }

@@ -247,7 +247,7 @@ fl_cause fl_find_cause(fl_report *report, bool is_record) {
             is_record ||
             fl_str_is(fl_json_text(fl_json_path(report->sentry_event, "sdk.name")), "faultline"),
         .stack = fl_stack_to_blame(report)};
-    if (fl_json_exists(report->sentry_event)) {
+    if (fl_json_exists(report->sentry_event) && !report->dump.is_present) {
         take_sentry_event(report, &cause);
     } else if (report->kind.len) {
         take_other_report(report, &cause, is_record);
