@@ -1,9 +1,11 @@
 #include "debuginfo/format.h"
 
+#include "debuginfo/breakpad/file.h"
 #include "debuginfo/pdb/pdb.h"
 
 static const fl_debug_format *const formats[] = {
     &fl_pdb_format,
+    &fl_breakpad_format,
     NULL,
 };
 

@@ -49,7 +49,7 @@ typedef struct {
     bool is_relocatable; /* a .o file, not a linked image */
     fl_uuid id;
     uint32_t age;          /* with the id, it tells Windows builds apart */
-    fl_bytes build_id;     /* ELF only */
+    fl_bytes build_id;     /* of an ELF image, or as a Breakpad file gives it */
     uint64_t link_address; /* where the image's first byte was linked to be */
     FL_VEC(fl_segment) segments;
     FL_VEC(fl_section) sections;
@@ -62,6 +62,7 @@ typedef struct {
     /* Only for the formats of debuginfo/format.h: the whole file, and its FL_HAS_... flags. */
     fl_bytes contents;
     unsigned features;
+    void *storage; /* freed on closing: for a slice that the file spells in another way */
 } fl_object;
 
 /* Takes a part of the file that a header points to, noting when the file ends before it does. */

@@ -32,6 +32,8 @@ bool fl_object_open(fl_bytes image, fl_object *object, fl_error *error) {
 void fl_object_close(fl_object *object) {
     fl_vec_free(&object->segments);
     fl_vec_free(&object->sections);
+    free(object->storage);
+    object->storage = NULL;
 }
 
 const fl_section *fl_object_dwarf_section(const fl_object *object, const char *name) {

@@ -1,6 +1,7 @@
 #include "store/debug_file.h"
 
 #include "base/file.h"
+#include "debuginfo/breakpad/header.h"
 #include "debuginfo/format.h"
 #include "indexer/plan.h"
 
@@ -55,6 +56,9 @@ size_t fl_debug_file_symbol_count(const fl_debug_file *file) {
     if (file->is_index) {
         /* Its functions would count those with no name too. */
         return file->index.parts[FL_PART_STRING_OFFSETS].len / sizeof(uint32_t);
+    }
+    if (file->object.format == FL_OBJECT_BREAKPAD) {
+        return fl_breakpad_symbol_count(&file->object);
     }
     size_t wide_size = file->object.format == FL_OBJECT_ELF ? 24 : 16;
     size_t narrow_size = file->object.format == FL_OBJECT_ELF ? 16 : 12;

@@ -40,6 +40,7 @@ fl_holding fl_store_holding(const char *store, fl_uuid id) {
 bool fl_holding_covers(const fl_holding *holding, fl_contents contents) {
     bool has_image = holding->quality.contents != FL_HOLDS_NOTHING ||
                      holding->original_sizes[FL_ORIGINAL_EXECUTABLE] ||
+                     holding->original_sizes[FL_ORIGINAL_BREAKPAD] ||
                      holding->original_sizes[FL_ORIGINAL_DEBUG_INFO];
     return has_image && holding->quality.contents >= contents;
 }

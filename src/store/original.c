@@ -3,6 +3,9 @@
 #include "base/path.h"
 
 fl_original_kind fl_original_kind_of(const fl_object *object) {
+    if (object->format == FL_OBJECT_BREAKPAD) {
+        return FL_ORIGINAL_BREAKPAD;
+    }
     for (size_t i = 0; i < object->sections.count; i++) {
         const fl_section *section = &object->sections.items[i];
         if (section->is_code && section->data.len) {

@@ -1,9 +1,13 @@
 #include "store/unwind_tables.h"
 
+#include "debuginfo/breakpad/unwind_table.h"
 #include "indexer/frame_tables.h"
 
 static void put_tables(fl_buffer tables[FL_UNWIND_KIND_COUNT], const fl_debug_file *file) {
     fl_put_frame_tables(tables, &file->object);
+    if (file->object.format == FL_OBJECT_BREAKPAD) {
+        fl_breakpad_put_unwind_table(&tables[FL_UNWIND_BREAKPAD], file->object.contents);
+    }
 }
 
 bool fl_tables_make(fl_made_tables *made, const fl_debug_file *file, fl_error *error) {

@@ -228,6 +228,7 @@ static void find_index(search *s) {
         put_names(s, &names, FL_FILE_ELF_DEBUG, image);
         put_names(s, &names, FL_FILE_ELF_CODE, image);
     }
+    put_names(s, &names, FL_FILE_BREAKPAD, image);
     for (fl_str rest = fl_buffer_str(&names); rest.len && !fl_findings_have_lines(s->findings);) {
         try_index(s, fl_str_next_part(&rest, '\n'));
     }
