@@ -191,7 +191,7 @@ static bool read_symbols(reader *r, fl_bytes symbols) {
 bool fl_pdb_decode(fl_pdb_decoder *decoder, const fl_pdb_file *pdb, size_t module_number,
                    fl_arena *arena, fl_unit_info *info) {
     const fl_pdb_module *module = &pdb->modules.items[module_number];
-    reader r = {.decoder = decoder, .pdb = pdb, .arena = arena, .info = info};
+    reader r = {.decoder = decoder, .pdb = pdb, .arena = arena, .info = info, .name = FL_NO_STR};
     fl_bytes symbols;
     fl_bytes tables;
     fl_arena_reset(&decoder->module_memory);

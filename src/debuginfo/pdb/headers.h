@@ -10,12 +10,12 @@ enum { FL_PDB_INFO_STREAM = 1, FL_PDB_TYPE_STREAM, FL_PDB_DBI_STREAM, FL_PDB_ID_
 
 /* The optional streams, in the order in which the DBI stream lists them. */
 typedef enum {
-    FL_PDB_FPO,
+    FL_PDB_FPO = 0,
     FL_PDB_OMAP_FROM_SOURCE = 4,
-    FL_PDB_SECTIONS,
+    FL_PDB_SECTIONS = 5,
     FL_PDB_FRAME_DATA = 9,
-    FL_PDB_ORIGINAL_SECTIONS,
-    FL_PDB_EXTRA_COUNT
+    FL_PDB_ORIGINAL_SECTIONS = 10,
+    FL_PDB_EXTRA_COUNT = 11
 } fl_pdb_extra;
 
 typedef struct {

@@ -92,11 +92,10 @@ bool fl_pdb_lay_site(fl_pdb_layers *layers, uint32_t name, fl_pdb_layer caller,
 }
 
 static bool add_visible(fl_unit_info *info, fl_range piece, fl_pdb_mark mark) {
-    fl_range *span = info->spans.count ? fl_vec_last(&info->spans) : NULL;
-    bool touches = span && span->end == piece.start;
+    bool touches = info->spans.count && fl_vec_last(&info->spans)->end == piece.start;
     info->rows.count -= touches; /* the row that ended the piece before */
-    if (touches && span->value == mark.scope) {
-        span->end = piece.end;
+    if (touches && fl_vec_last(&info->spans)->value == mark.scope) {
+        fl_vec_last(&info->spans)->end = piece.end;
     } else if (!fl_vec_push(&info->spans, (fl_range){piece.start, piece.end, mark.scope})) {
         return false;
     }
