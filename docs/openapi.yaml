@@ -37,6 +37,43 @@ paths:
         "200": {$ref: "#/components/responses/Symbolication"}
         default: {$ref: "#/components/responses/Error"}
 
+  /symbolicate-js:
+    post:
+      operationId: symbolicateJavaScript
+      summary: Resolve JavaScript stack traces through source maps
+      tags: [Symbolicator]
+      security: [{}, adminToken: []]
+      parameters:
+        - $ref: "#/components/parameters/timeout"
+        - $ref: "#/components/parameters/scope"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                source: {type: object, description: Sentry's artifact lookup.}
+                release: {type: string}
+                dist: {type: string}
+                options: {$ref: "#/components/schemas/Options"}
+                stacktraces: {type: array, items: {type: object}}
+                modules: {type: array, items: {type: object}}
+      responses:
+        "200":
+          description: The frames, resolved and as they were sent; or a request to poll
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [status]
+                properties:
+                  status: {enum: [completed, pending, failed]}
+                  stacktraces: {type: array, items: {type: object}}
+                  raw_stacktraces: {type: array, items: {type: object}}
+                  errors: {type: array, items: {type: object}}
+        default: {$ref: "#/components/responses/Error"}
+
   /applecrashreport:
     post:
       operationId: symbolicateReport
@@ -963,6 +1000,38 @@ paths:
                 file_gzip: {type: array, items: {$ref: "#/components/schemas/File"}}
       responses:
         "200": {$ref: "#/components/responses/Object"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/0/organizations/{organization}/artifactbundle/assemble:
+    post:
+      operationId: assembleArtifacts
+      summary: Make a bundle of scripts and source maps of chunks, or learn which are missing
+      tags: [sentry-cli]
+      security: [adminToken: [], uploadToken: []]
+      parameters:
+        - $ref: "#/components/parameters/organization"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [checksum, chunks]
+              properties:
+                checksum: {type: string}
+                chunks: {$ref: "#/components/schemas/Strings"}
+      responses:
+        "200":
+          description: The bundle's state
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [state, missingChunks]
+                properties:
+                  state: {enum: [not_found, assembling, ok, error]}
+                  missingChunks: {$ref: "#/components/schemas/Strings"}
+                  detail: {type: string}
         default: {$ref: "#/components/responses/Error"}
 
   /api/0/projects/{organization}/{project}/files/difs/assemble:

@@ -7,6 +7,7 @@
 #include "indexer/writer.h"
 #include "io/folder.h"
 #include "io/parallel.h"
+#include "store/scripts/packing.h"
 #include "store/source_bundle_writer.h"
 
 #include <unistd.h>
@@ -193,6 +194,14 @@ static void send_image(void *context, unsigned worker, size_t index) {
     advance(s, WHOLE);
 }
 
+static bool send_script(void *context, fl_listing_row row, const fl_script_label *label,
+                        fl_str bundle) {
+    (void)label;
+    sender *s = context;
+    send_file(s, row, bundle);
+    return !s->job->has_failed;
+}
+
 static void send_attachments(upload *job) {
     sender s = {.job = job, .percent_sent = WHOLE};
     for (size_t i = 0; i < fl_catalog_attachment_count(&job->catalog) && !job->has_failed; i++) {
@@ -208,6 +217,7 @@ static void send_attachments(upload *job) {
         }
         fl_original_close(&original);
     }
+    fl_pack_scripts(&job->catalog, job->listing, send_script, &s);
     fl_zip_bookmark_close(&s.bookmark);
 }
 

@@ -27,6 +27,7 @@ void fl_catalog_free(fl_catalog *catalog) {
     fl_map_free(&catalog->first_by_name);
     fl_map_free(&catalog->seen_files);
     fl_symbol_maps_free(&catalog->symbol_maps);
+    fl_script_shelf_free(&catalog->scripts);
     fl_arena_free(&catalog->arena);
 }
 

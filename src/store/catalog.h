@@ -3,6 +3,7 @@
  * The owner guards the catalog itself. Entries never move, and opening one is thread-safe. */
 #pragma once
 
+#include "store/scripts/shelf.h"
 #include "store/symbol_maps.h"
 #include "store/symbols.h"
 
@@ -36,6 +37,9 @@ typedef struct {
     FL_VEC(fl_dyld_cache *) caches; /* likewise */
     fl_symbol_maps symbol_maps;
     fl_attachments source_bundles;
+    fl_script_shelf scripts; /* see scripts/gather.h, as for the next two */
+    size_t gathered_bundles;
+    uint64_t bundled_script_size;
     /* Of what is used from all archives together. A limit of 0 leaves only each archive's own. */
     uint64_t unpacked_size, max_unpacked_size;
     fl_arena arena;

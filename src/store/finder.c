@@ -1,10 +1,14 @@
 #include "store/finder.h"
 
 #include "store/scan.h"
+#include "store/scripts/gather.h"
+#include "store/scripts/stored.h"
 
 void fl_finder_free(fl_finder *finder) {
     fl_bundle_shelf_free(&finder->source_bundles);
     fl_unwind_shelf_free(&finder->unwind_tables);
+    fl_loans_return(&finder->loans);
+    fl_open_files_free(&finder->stored_files);
     fl_catalog_free(&finder->catalog);
     fl_places_free(&finder->places);
     pthread_mutex_destroy(&finder->lock);
@@ -149,8 +153,24 @@ static size_t find_named(fl_provider *self, fl_str name, fl_symbols **found, siz
     return count;
 }
 
+static fl_script_finding find_script(fl_provider *self, const fl_script_query *query) {
+    fl_finder *finder = (fl_finder *)self;
+    pthread_mutex_lock(&finder->lock);
+    fl_catalog_gather_scripts(&finder->catalog);
+    fl_script_finding finding = fl_script_shelf_find(&finder->catalog.scripts, query);
+    if (!finding.script && !finding.rival && finder->uses_places && *finder->places.store) {
+        finding = fl_store_find_script(finder->places.store, &finder->loans, &query->label);
+    }
+    pthread_mutex_unlock(&finder->lock);
+    return finding;
+}
+
 void fl_finder_init(fl_finder *finder) {
-    *finder = (fl_finder){
-        .provider = {.find = find, .find_unwind = find_unwind, .find_named = find_named}};
+    *finder = (fl_finder){.provider = {.find = find,
+                                       .find_unwind = find_unwind,
+                                       .find_named = find_named,
+                                       .find_script = find_script},
+                          .loans.set = &finder->stored_files};
+    fl_open_files_init(&finder->stored_files);
     pthread_mutex_init(&finder->lock, NULL);
 }

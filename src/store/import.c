@@ -5,6 +5,7 @@
 #include "store/deposit.h"
 #include "store/import_attachments.h"
 #include "store/reindex.h"
+#include "store/scripts/packing.h"
 
 /* An image with this many shards gets all threads. Such images take turns, which bounds memory. */
 enum { LARGE_IMAGE_SHARDS = 256 };
@@ -187,6 +188,7 @@ import job = {.request = request, .listing = listing };
         fl_listing_gather(listing, &job.catalog, request->paths, request->path_count, &job.images);
     if (ok) {
         fl_import_attachments(request, &job.catalog, listing);
+        fl_import_scripts(request->store, &job.catalog, listing);
         show_progress(&job);
         fl_parallel_for(job.images.count, fl_thread_count(request->threads, job.images.count),
                         import_image, &job);

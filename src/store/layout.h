@@ -19,6 +19,7 @@ typedef enum {
     FL_ORIGINAL_UUID_MAP,
     FL_ORIGINAL_SYMBOL_MAP,
     FL_ORIGINAL_BREAKPAD,
+    FL_ORIGINAL_SOURCE_MAP, /* with its script, as an artifact bundle */
     FL_ORIGINAL_KIND_COUNT
 } fl_original_kind;
 

@@ -2,6 +2,7 @@
 
 #include "store/layout.h"
 #include "store/scan.h"
+#include "store/scripts/packing.h"
 
 void fl_listing_free(fl_listing *listing) {
     fl_vec_free(&listing->rows);
@@ -57,6 +58,7 @@ bool fl_listing_gather(fl_listing *listing, fl_catalog *catalog, const char *con
     for (size_t i = 0; i < count; i++) {
         scan(listing, catalog, paths[i]);
     }
+    fl_set_scripts_apart(catalog, listing);
     for (size_t i = 0; i < catalog->entries.count; i++) {
         fl_catalog_entry *entry = catalog->entries.items[i];
         const fl_catalog_entry *best = fl_catalog_best(catalog, entry->identity.id);
@@ -113,6 +115,8 @@ void fl_list_files(fl_listing *listing, const char *const *paths, size_t count) 
     for (size_t i = 0; i < count; i++) {
         scan(listing, &catalog, paths[i]);
     }
+    fl_set_scripts_apart(&catalog, listing);
+    fl_pack_scripts(&catalog, listing, NULL, NULL);
     for (size_t i = 0; i < catalog.entries.count; i++) {
         fl_catalog_seek_extras(&catalog, catalog.entries.items[i]);
         fl_listing_add(listing, examine(catalog.entries.items[i], &bookmark, &error));
@@ -138,6 +142,7 @@ static bool list_id_folder(void *context, const char *folder) {
     fl_error error;
     fl_listing_row best = {0};
     bool holds_own_image = false;
+    fl_list_stored_script(listing, folder);
     fl_scan_store_folder(&catalog, folder);
     for (size_t i = 0; i < catalog.entries.count; i++) {
         const fl_catalog_entry *entry = catalog.entries.items[i];

@@ -121,6 +121,11 @@ static fl_open_file *open_and_lend(fl_open_files *set, const char *path, const f
 
 static const fl_open_file *borrow(fl_loans *loans, const char *path, const file_key *key,
                                   const fl_file_kind *kind) {
+    for (size_t i = 0; i < loans->held.count; i++) {
+        if (is_same(&loans->held.items[i]->key, key)) {
+            return loans->held.items[i];
+        }
+    }
     if (!fl_vec_reserve(&loans->held, loans->held.count + 1)) {
         return NULL;
     }
@@ -139,7 +144,7 @@ void *fl_borrow(fl_loans *loans, const char *path, const fl_file_kind *kind, boo
     }
     const fl_open_file *file = borrow(loans, path, &key, kind);
     *is_malformed |= !file;
-    return file ? file->opened : NULL;
+    return file && file->kind == kind ? file->opened : NULL;
 }
 
 static void close_index(void *symbols) {

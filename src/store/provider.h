@@ -5,6 +5,7 @@
 #include "store/places.h"
 #include "store/remote/fetch_result.h"
 #include "store/remote/paths.h"
+#include "store/scripts/script.h"
 #include "store/source_bundle.h"
 
 typedef struct {
@@ -34,6 +35,7 @@ struct fl_provider {
     /* For an image with no id. Stores the symbols of up to `capacity` different builds and
      * architectures that have this name, and returns how many it stored. */
     size_t (*find_named)(fl_provider *self, fl_str name, fl_symbols **found, size_t capacity);
+    fl_script_finding (*find_script)(fl_provider *self, const fl_script_query *query);
     bool has_sources;
     bool awaits_fetch; /* what it has said is not final */
 };

@@ -6,6 +6,7 @@
 #include "store/layout.h"
 #include "store/scan_dyld_cache.h"
 #include "store/scan_zip.h"
+#include "store/scripts/gather.h"
 #include "store/source_bundle.h"
 
 #include <errno.h>
@@ -50,7 +51,8 @@ static void scan_file(fl_scan_state *s, const char *path) {
     if (fl_source_bundle_has_magic(magic)) {
         s->found_companion = true;
         s->out_of_memory |= !fl_catalog_add_source_bundle(s->catalog, path, (fl_whereabouts){0});
-    } else if ((is_zip || is_cache || fl_debug_file_has_magic(magic) || s->is_file_named ||
+    } else if (!fl_scan_script(s, path, magic, (fl_whereabouts){0}) &&
+               (is_zip || is_cache || fl_debug_file_has_magic(magic) || s->is_file_named ||
                 fl_is_meant_as_debug_file(path)) &&
                fl_file_map_descriptor(descriptor, path, &contents, &s->first_problem)) {
         is_zip |= s->is_file_named && !fl_debug_file_has_magic(magic) && fl_tar_has_magic(contents);

@@ -2,6 +2,7 @@
 
 #include "base/cursor.h"
 #include "base/file.h"
+#include "store/scripts/gather.h"
 #include "store/source_bundle.h"
 
 #include <inttypes.h>
@@ -74,6 +75,9 @@ static bool scan_member(fl_scan_state *s, fl_archive_reader *zip, const char *pa
         s->found_companion = true;
         return count_size(s, zip, cause) &&
                (fl_catalog_add_source_bundle(s->catalog, path, packed) || fl_fail_memory(cause));
+    }
+    if (fl_is_script_or_map(path, magic)) {
+        return count_size(s, zip, cause) && fl_scan_script(s, path, magic, packed);
     }
     if (fl_macho_is_thin(magic)) {
         return count_size(s, zip, cause) && add_packed_macho(s, zip, path, archive, magic, cause);

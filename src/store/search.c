@@ -1,12 +1,15 @@
 #include "store/search.h"
 
+#include "store/remote/artifact_lookup.h"
+#include "store/scripts/bundle.h"
 #include "store/unwind_file.h"
 
 static const fl_fetch_result unfetched = {.status = FL_FETCH_MISSING};
 static const fl_fetch_result given_up = {.status = FL_FETCH_FAILED};
 
 static uint64_t key_of(const fl_remote_image *image) {
-    return fl_uuid_hash(image->id) + 3 * fl_str_hash(image->code_id) +
+    uint64_t name = image->type == FL_MODULE_SCRIPT ? fl_str_hash(image->code_file) : 0;
+    return name + fl_uuid_hash(image->id) + 3 * fl_str_hash(image->code_id) +
            UINT64_C(64) * image->wants_unwind + image->type;
 }
 
@@ -91,10 +94,29 @@ static size_t find_named(fl_provider *self, fl_str name, fl_symbols **found, siz
     return local->find_named(local, name, found, capacity);
 }
 
+static fl_script_finding find_script(fl_provider *self, const fl_script_query *query) {
+    fl_search *search = (fl_search *)self;
+    const fl_script_label *label = &query->label;
+    fl_script_finding finding = search->plan.local->find_script(search->plan.local, query);
+    if ((finding.script && finding.match != FL_BY_GUESS) || !search->plan.wants_scripts ||
+        !self->has_sources || !(fl_uuid_is_set(label->id) || label->release.len)) {
+        return finding;
+    }
+    fl_remote_image image = fl_remote_image_of_script(label);
+    const fl_fetch_result *fetched = ask_sources(search, &image);
+    const fl_script *script = fetched->status == FL_FETCH_FOUND
+                                  ? fl_borrow_script(&search->loans, fetched->index_path, label)
+                                  : NULL;
+    return script ? (fl_script_finding){.script = script,
+                                        .match = fl_script_match_of(label, &script->label)}
+                  : finding;
+}
+
 fl_search fl_search_of(fl_search_plan plan) {
     return (fl_search){.provider = {.find = find,
                                     .find_unwind = find_unwind,
                                     .find_named = find_named,
+                                    .find_script = find_script,
                                     .has_sources = plan.sources && plan.sources->list.count},
                        .plan = plan,
                        .loans.set = plan.files};

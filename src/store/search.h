@@ -17,6 +17,7 @@ typedef struct {
     const fl_sources *sources;
     fl_str scope;
     bool wants_bundles;
+    bool wants_scripts; /* the sources are Sentry's artifact lookup */
 } fl_search_plan;
 
 typedef struct {

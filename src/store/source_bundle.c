@@ -2,10 +2,8 @@
 
 #include "base/cursor.h"
 #include "base/file.h"
-#include "base/map.h"
 #include "base/path.h"
 #include "io/json_values.h"
-#include "io/zip_directory.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -31,6 +29,11 @@ struct fl_source_bundle {
 
 bool fl_source_bundle_has_magic(fl_bytes file) {
     return fl_str_starts(fl_bytes_as_str(file), FL_SOURCE_BUNDLE_MAGIC);
+}
+
+void fl_put_source_bundle_header(fl_buffer *out) {
+    fl_put(out, FL_SOURCE_BUNDLE_MAGIC);
+    fl_put_raw(out, &(uint32_t){FL_SOURCE_BUNDLE_VERSION}, sizeof(uint32_t));
 }
 
 /* The same for any spelling of the separators, and with or without `.` and `..`. */
@@ -66,10 +69,9 @@ static bool read_identity(fl_source_bundle *bundle, fl_json manifest) {
     return identity->name.ptr;
 }
 
-static bool read_files(fl_source_bundle *bundle, fl_json manifest, const fl_map *members_by_name) {
-    FL_JSON_EACH (entry, fl_json_get(manifest, "files")) {
-        source_file file = {
-            .member = fl_map_get_pointer(members_by_name, fl_str_hash(fl_json_key(&entry)))};
+static bool read_files(fl_source_bundle *bundle, const fl_bundle_contents *contents) {
+    FL_JSON_EACH (entry, fl_json_get(contents->manifest, "files")) {
+        source_file file = {.member = fl_bundle_member(contents, fl_json_key(&entry))};
         fl_str path = fl_json_text_at(entry.value, "path");
         if (file.member && file.member->size <= FL_MAX_SOURCE_FILE_SIZE && path.len) {
             const void *kept = fl_arena_copy(&bundle->arena, &file, 1, sizeof file);
@@ -81,10 +83,8 @@ static bool read_files(fl_source_bundle *bundle, fl_json manifest, const fl_map 
     return true;
 }
 
-static bool read_manifest(fl_source_bundle *bundle, const fl_map *members_by_name,
-                          fl_error *error) {
-    const fl_zip_member *member =
-        fl_map_get_pointer(members_by_name, fl_str_hash(FL_STR(FL_SOURCE_BUNDLE_MANIFEST)));
+static bool read_manifest(fl_bundle_contents *contents, fl_error *error) {
+    const fl_zip_member *member = fl_bundle_member(contents, FL_STR(FL_SOURCE_BUNDLE_MANIFEST));
     if (!member) {
         return fl_fail(error, "a source bundle with no manifest");
     }
@@ -94,19 +94,13 @@ static bool read_manifest(fl_source_bundle *bundle, const fl_map *members_by_nam
     }
     fl_arena scratch = {0};
     fl_str text = unpack(member, &scratch);
-    fl_json manifest;
     const char *cause = NULL;
-    fl_json_document *document = fl_json_parse(text.ptr, text.len, &manifest, &cause);
+    contents->document = fl_json_parse(text.ptr, text.len, &contents->manifest, &cause);
     fl_arena_free(&scratch);
-    if (!document) {
-        return fl_fail(error, "its manifest is damaged: %s", cause);
-    }
-    bool ok = read_identity(bundle, manifest) && read_files(bundle, manifest, members_by_name);
-    fl_json_destroy(document);
-    return ok || fl_fail_memory(error);
+    return contents->document || fl_fail(error, "its manifest is damaged: %s", cause);
 }
 
-static bool read_bundle(fl_source_bundle *bundle, fl_bytes file, fl_error *error) {
+bool fl_bundle_contents_read(fl_bundle_contents *contents, fl_bytes file, fl_error *error) {
     fl_cursor header = fl_cursor_of(file);
     fl_bytes magic = fl_read_bytes(&header, strlen(FL_SOURCE_BUNDLE_MAGIC));
     uint32_t version = fl_read_u32(&header);
@@ -117,15 +111,29 @@ static bool read_bundle(fl_source_bundle *bundle, fl_bytes file, fl_error *error
         return fl_fail(error, "a source bundle of version %" PRIu32 ", and only %d is known",
                        version, FL_SOURCE_BUNDLE_VERSION);
     }
-    fl_map members_by_name = {0};
-    bool ok = fl_zip_list(file, MAX_FILES, &bundle->members, error);
-    for (size_t i = 0; ok && i < bundle->members.count; i++) {
-        const fl_zip_member *member = &bundle->members.items[i];
-        ok = fl_map_put(&members_by_name, fl_str_hash(member->name), (uintptr_t)member) ||
+    bool ok = fl_zip_list(file, MAX_FILES, &contents->members, error);
+    for (size_t i = 0; ok && i < contents->members.count; i++) {
+        const fl_zip_member *member = &contents->members.items[i];
+        ok = fl_map_put(&contents->members_by_name, fl_str_hash(member->name), (uintptr_t)member) ||
              fl_fail_memory(error);
     }
-    ok = ok && read_manifest(bundle, &members_by_name, error);
-    fl_map_free(&members_by_name);
+    return ok && read_manifest(contents, error);
+}
+
+void fl_bundle_contents_free(fl_bundle_contents *contents) {
+    fl_vec_free(&contents->members);
+    fl_map_free(&contents->members_by_name);
+    fl_json_destroy(contents->document);
+}
+
+static bool read_bundle(fl_source_bundle *bundle, fl_bytes file, fl_error *error) {
+    fl_bundle_contents contents = {0};
+    bool ok = fl_bundle_contents_read(&contents, file, error) &&
+              ((read_identity(bundle, contents.manifest) && read_files(bundle, &contents)) ||
+               fl_fail_memory(error));
+    bundle->members = contents.members;
+    contents.members = (fl_zip_members){0};
+    fl_bundle_contents_free(&contents);
     return ok;
 }
 

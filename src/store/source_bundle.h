@@ -3,7 +3,11 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/buffer.h"
+#include "base/map.h"
 #include "index/identity.h"
+#include "io/json.h"
+#include "io/zip_directory.h"
 
 #define FL_SOURCE_BUNDLE_MAGIC "SYSB"
 #define FL_SOURCE_BUNDLE_MANIFEST "manifest.json"
@@ -14,6 +18,25 @@ typedef struct fl_source_bundle fl_source_bundle;
 
 /* Needs only the first 4 bytes. */
 bool fl_source_bundle_has_magic(fl_bytes file);
+
+void fl_put_source_bundle_header(fl_buffer *out);
+
+/* What any bundle is made of. A zeroed one is empty. */
+typedef struct {
+    fl_zip_members members;
+    fl_map members_by_name;
+    fl_json_document *document;
+    fl_json manifest;
+} fl_bundle_contents;
+
+/* Borrows `file`. Free the contents whatever the result. Errors give the cause only. */
+bool fl_bundle_contents_read(fl_bundle_contents *contents, fl_bytes file, fl_error *error);
+void fl_bundle_contents_free(fl_bundle_contents *contents);
+
+static inline const fl_zip_member *fl_bundle_member(const fl_bundle_contents *contents,
+                                                    fl_str name) {
+    return fl_map_get_pointer(&contents->members_by_name, fl_str_hash(name));
+}
 
 /* Reads the manifest, so keep the result for as long as it is of use. Errors name the file. */
 fl_source_bundle *fl_source_bundle_open(const char *path, fl_error *error);

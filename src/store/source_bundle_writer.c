@@ -95,8 +95,7 @@ static void put_identity(fl_buffer *out, const fl_identity *identity) {
 
 bool fl_source_bundle_make(const fl_plan *plan, fl_buffer *bundle, fl_error *error) {
     bundler b = {0};
-    fl_put(&b.zip.archive, FL_SOURCE_BUNDLE_MAGIC);
-    fl_put_raw(&b.zip.archive, &(uint32_t){FL_SOURCE_BUNDLE_VERSION}, sizeof(uint32_t));
+    fl_put_source_bundle_header(&b.zip.archive);
     fl_json_open(&b.manifest, NULL, '{');
     put_identity(&b.manifest, &plan->identity);
     fl_json_open(&b.manifest, "files", '{');

@@ -1,6 +1,7 @@
 #include "store/store_reader.h"
 
 #include "store/layout.h"
+#include "store/scripts/stored.h"
 #include "store/unwind_file.h"
 
 #include <unistd.h>
@@ -68,11 +69,18 @@ static size_t find_named(fl_provider *self, fl_str name, fl_symbols **found, siz
     return search.count;
 }
 
+static fl_script_finding find_script(fl_provider *self, const fl_script_query *query) {
+    fl_store_reader *reader = (fl_store_reader *)self;
+    return fl_store_find_script(reader->store, &reader->loans, &query->label);
+}
+
 fl_store_reader fl_store_reader_of(const char *store, fl_open_files *files) {
-    return (fl_store_reader){
-        .provider = {.find = find, .find_unwind = find_unwind, .find_named = find_named},
-        .store = store,
-        .loans.set = files};
+    return (fl_store_reader){.provider = {.find = find,
+                                          .find_unwind = find_unwind,
+                                          .find_named = find_named,
+                                          .find_script = find_script},
+                             .store = store,
+                             .loans.set = files};
 }
 
 void fl_store_reader_free(fl_store_reader *reader) {

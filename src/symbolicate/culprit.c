@@ -48,6 +48,12 @@ static ownership ownership_of(const fl_report *report, const fl_frame *frame) {
                                           "libfaultline-",
                                           "FaultlineGuard",
                                           NULL};
+    if (frame->runtime) {
+        fl_place place = fl_frame_outermost(frame);
+        bool is_library = (place.notes && place.notes->is_library) || !place.line ||
+                          fl_str_starts(place.path, "node:");
+        return is_library ? BORROWED : OWN;
+    }
     const fl_image unlisted = {.name = frame->image_name, .path = frame->image_name};
     const fl_image *image = frame->image_number ? fl_frame_image(report, frame) : &unlisted;
     if (!fl_is_real_name(image->name) || starts_with_any(image->name, carried) ||

@@ -31,6 +31,13 @@ static fl_str lines_of(const fl_source_file *file, size_t first, size_t end) {
                           file->text.ptr + file->line_starts[fl_min(end, file->line_count)]);
 }
 
+void fl_note_source_lines(fl_place_notes *notes, const fl_source_file *file, uint32_t line) {
+    notes->source_before = lines_of(file, line - 1 - fl_min(line - 1, LINES_EACH_SIDE), line - 1);
+    notes->source_line = lines_of(file, line - 1, line);
+    notes->source_after = lines_of(file, line, (size_t)line + LINES_EACH_SIDE);
+    notes->has_source = true;
+}
+
 static void add_to_level(library *files, fl_place *place, fl_source_bundle *bundle,
                          fl_source_tree *tree) {
     bool is_guess = place->notes && place->notes->is_guess;
@@ -44,11 +51,7 @@ static void add_to_level(library *files, fl_place *place, fl_source_bundle *bund
     fl_place_notes *notes =
         file && line <= file->line_count ? fl_notes_of(files->report, place) : NULL;
     if (notes) {
-        notes->source_before =
-            lines_of(file, line - 1 - fl_min(line - 1, LINES_EACH_SIDE), line - 1);
-        notes->source_line = lines_of(file, line - 1, line);
-        notes->source_after = lines_of(file, line, (size_t)line + LINES_EACH_SIDE);
-        notes->has_source = true;
+        fl_note_source_lines(notes, file, line);
     }
 }
 

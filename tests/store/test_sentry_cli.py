@@ -6,9 +6,8 @@ import hashlib
 import os
 import re
 import shutil
-import subprocess
-import sysconfig
 from contextlib import contextmanager
+from functools import partial
 from random import Random
 from uuid import UUID
 
@@ -16,8 +15,7 @@ import pytest
 from holdings import LOAD_ADDRESS, ask, files_in, folder_of, library, put, symbols
 
 from support.builder import FIXTURES
-from support.command import HANG_SECONDS
-from support.tools import missing
+from support.sentry_cli import run_sentry_cli
 
 CHUNKS = "/api/0/organizations/acme/chunk-upload/"
 ASSEMBLE = "/api/0/projects/acme/shop/files/difs/assemble/"
@@ -26,33 +24,7 @@ CHUNK_SIZE = 8 << 20
 
 @pytest.fixture
 def sentry_cli(server, faultline):
-    path = shutil.which("sentry-cli", path=sysconfig.get_path("scripts"))
-    path = path or missing("sentry-cli is not installed")
-
-    def run(*arguments, token=server.token, status=0):
-        env = {
-            "HOME": str(faultline.home),
-            "SENTRY_URL": server.url,
-            "SENTRY_AUTH_TOKEN": token,
-            "SENTRY_ORG": "acme",
-            "SENTRY_PROJECT": "shop",
-            "SENTRY_DISABLE_UPDATE_CHECK": "true",
-        }
-        result = subprocess.run(
-            [path, *map(str, arguments)],
-            env=env,
-            cwd=faultline.home,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            timeout=HANG_SECONDS,
-            check=False,
-        )
-        assert result.returncode == status, result.stdout
-        return result.stdout
-
-    return run
+    return partial(run_sentry_cli, server, faultline.home)
 
 
 def sha1(contents):

@@ -8,6 +8,7 @@
 #include "object/object.h"
 #include "report/read/apple_text.h"
 #include "report/read/crash_record.h"
+#include "report/read/javascript.h"
 #include "report/read/minidump/minidump.h"
 #include "report/read/system_logs.h"
 #include "report/read/text_lines.h"
@@ -222,7 +223,8 @@ static fl_read_result read_binary(fl_report_input *input, fl_report *report, fl_
     if (!bytes.len) {
         return FL_READ_END;
     }
-    bool ok = input->is_minidump ? fl_read_minidump(report, bytes, error) : fl_read_crash_record(report, bytes, error);
+    bool ok = input->is_minidump ? fl_read_minidump(report, bytes, error)
+                                 : fl_read_crash_record(report, bytes, error);
     return ok ? FL_READ_REPORT : FL_READ_FAILED;
 }
 
@@ -241,6 +243,11 @@ static fl_read_result read_next(fl_report_input *input, fl_report *report, bool 
     }
     fl_report_free(report);
     if (fl_read_system_log_text(report, &input->rest)) {
+        return FL_READ_REPORT;
+    }
+    fl_report_free(report);
+    input->rest = input->text;
+    if (fl_read_javascript(report, &input->rest)) {
         return FL_READ_REPORT;
     }
     return unquote(input) ? read_json(input, report, error) : FL_READ_END;

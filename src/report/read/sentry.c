@@ -146,6 +146,10 @@ static void read_own_stack(fl_report *report, fl_json owner) {
                                                     fl_str_iis(mechanism, "cpp_exception")};
     stack.has_thread_id = fl_json_number(fl_json_get(owner, "thread_id"), &stack.thread_id);
     fl_read_sentry_stack(report, stack, stacktrace_of(owner), true);
+    if (report->runtimes && !report->failure) {
+        fl_vec_last(&report->stacks)->exception_type = fl_json_text_at(owner, "type");
+        fl_vec_last(&report->stacks)->exception_message = fl_json_text_at(owner, "value");
+    }
     report->stacks.count -= !report->failure && !fl_vec_last(&report->stacks)->frame_count;
 }
 

@@ -11,6 +11,9 @@ void fl_write_edited_text(fl_buffer *out, const fl_report *report, unsigned digi
 /* For text input with no addresses: the source, with its edits. */
 void fl_write_remapped_text(fl_buffer *out, const fl_report *report);
 
+/* For other input with no addresses: each exception, and a line for each call. */
+void fl_write_exception_text(fl_buffer *out, const fl_report *report);
+
 /* For other input: laid out as Apple's Console does it. */
 void fl_write_console_text(fl_buffer *out, const fl_report *report);
 
@@ -21,6 +24,14 @@ void fl_write_brief_text(fl_buffer *out, const fl_report *report);
 void fl_write_edited_tree(fl_buffer *out, const fl_report *report);
 void fl_write_tree(fl_buffer *out, const fl_report *report);
 
+static inline bool fl_report_is_all_remapped(const fl_report *report) {
+    bool is = report->runtimes;
+    for (size_t i = 0; is && i < report->frames.count; i++) {
+        is = report->frames.items[i].runtime;
+    }
+    return is;
+}
+
 static inline void fl_write_text(fl_buffer *out, const fl_report *report, unsigned digits) {
     if (report->source.len && report->rows.count) {
         fl_write_edited_tree(out, report);
@@ -28,6 +39,8 @@ static inline void fl_write_text(fl_buffer *out, const fl_report *report, unsign
         fl_write_remapped_text(out, report);
     } else if (report->source.len) {
         fl_write_edited_text(out, report, digits);
+    } else if (fl_report_is_all_remapped(report)) {
+        fl_write_exception_text(out, report);
     } else {
         fl_write_console_text(out, report);
     }

@@ -31,13 +31,22 @@ static fl_task *task_for(fl_server *server, fl_http_request *request, fl_str con
     return task;
 }
 
-static void symbolicate(fl_server *server, fl_http_request *request) {
+static void run_body(fl_server *server, fl_http_request *request, bool is_javascript) {
     uint64_t timeout = 0;
     fl_task *task =
         read_timeout(request, &timeout) ? task_for(server, request, fl_http_body(request)) : NULL;
     if (task) {
+        task->is_javascript = is_javascript;
         fl_task_run(task, request, timeout);
     }
+}
+
+static void symbolicate(fl_server *server, fl_http_request *request) {
+    run_body(server, request, false);
+}
+
+static void symbolicate_javascript(fl_server *server, fl_http_request *request) {
+    run_body(server, request, true);
 }
 
 static bool read_options(fl_task *task, fl_json json, fl_error *error) {
@@ -99,6 +108,8 @@ static void poll_request(fl_server *server, fl_http_request *request) {
 
 const fl_route fl_symbolicator_routes[] = {
     {"POST", "/symbolicate", FL_ACCESS_SYMBOLICATOR, FL_BODY_JSON, .handle = symbolicate},
+    {"POST", "/symbolicate-js", FL_ACCESS_SYMBOLICATOR, FL_BODY_JSON,
+     .handle = symbolicate_javascript},
     {"POST", "/applecrashreport", FL_ACCESS_SYMBOLICATOR, FL_BODY_CRASH_FILE,
      .splits_multipart = true, .handle = symbolicate_crash_report},
     {"GET", "/requests/{id}", FL_ACCESS_SYMBOLICATOR, .handle = poll_request},

@@ -5,6 +5,7 @@
 #include "report/read/request.h"
 #include "server/http/answer.h"
 #include "symbolicate/answer_request.h"
+#include "symbolicate/javascript/request.h"
 #include "symbolicate/symbolicate.h"
 
 /* More than a few milliseconds' work would hold up an HTTP thread's other connections. */
@@ -43,6 +44,7 @@ static fl_provider *provider_of(fl_task *task) {
                              .fetcher = shared->fetcher,
                              .sources = task->has_own_sources ? &task->sources : &shared->sources,
                              .scope = task->scope,
+                             .wants_scripts = task->is_javascript && task->has_own_sources,
                              .wants_bundles = !task->options.omits_source_context});
         task->has_search = true;
     }
@@ -94,6 +96,34 @@ static fl_job_result attempt_request(fl_task *task) {
     return result;
 }
 
+static bool use_artifact_source(fl_task *task, fl_json source, fl_error *error) {
+    task->has_own_sources = fl_json_exists(source);
+    return !task->has_own_sources ||
+           fl_sources_add_one(&task->sources, source, FL_REQUESTS_SOURCE, error);
+}
+
+static fl_job_result attempt_javascript(fl_task *task) {
+    fl_json request;
+    fl_error error;
+    fl_job_result result;
+    const char *cause = NULL;
+    fl_json_document *document =
+        fl_json_parse(task->contents.ptr, task->contents.len, &request, &cause);
+    if (!document) {
+        fl_error_set(&error, "not valid JSON: %s", cause);
+    }
+    if (!document || !fl_js_request_check(request, &error) ||
+        (!task->has_search && !use_artifact_source(task, fl_json_get(request, "source"), &error))) {
+        result = failure(task, document ? 422 : 400, error.message);
+    } else {
+        fl_buffer json = {0};
+        fl_answer_js_request(provider_of(task), request, MAX_RESULT_SIZE, &json);
+        result = success(task, &json);
+    }
+    fl_json_destroy(document);
+    return result;
+}
+
 /* A file can hold several reports, each of which has become a line, but a response is one object.
  */
 static void nest_later_reports(fl_buffer *lines) {
@@ -134,8 +164,9 @@ static fl_job_result attempt_crash_report(fl_task *task) {
 
 /* Gives nothing when the search is left awaiting a fetch. */
 static fl_job_result attempt(fl_task *task) {
-    fl_job_result result =
-        task->is_crash_report ? attempt_crash_report(task) : attempt_request(task);
+    fl_job_result result = task->is_javascript     ? attempt_javascript(task)
+                           : task->is_crash_report ? attempt_crash_report(task)
+                                                   : attempt_request(task);
     if (task->search.provider.awaits_fetch) {
         fl_buffer_free(&result.json);
     }
@@ -167,7 +198,8 @@ void fl_task_run(fl_task *task, fl_http_request *request, uint64_t timeout_ms) {
         fl_http_fail(request, 503, "out of memory");
         return;
     }
-    if (task->contents.len <= MAX_INLINE_SIZE) {
+    /* Reading a source map takes longer too. */
+    if (!task->is_javascript && task->contents.len <= MAX_INLINE_SIZE) {
         fl_job_result result = attempt(task);
         if (!task->search.provider.awaits_fetch) {
             fl_task_destroy(task);

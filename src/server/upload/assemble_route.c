@@ -98,6 +98,14 @@ static bool start_file(reply *r, const fl_digest *sha1, fl_json file) {
     return ok;
 }
 
+static bool put_file_state(reply *r, const fl_digest *sha1, fl_json file) {
+    if (fl_assembly_is_pending(r->uploads, sha1)) {
+        put_state(&r->out, "assembling", FL_NO_STR);
+        return true;
+    }
+    return fl_assembly_put_result(&r->out, r->uploads, sha1) || start_file(r, sha1, file);
+}
+
 /* Starts each file whose chunks are all there. */
 static bool put_states(reply *r, fl_json files) {
     bool ok = true;
@@ -107,11 +115,7 @@ static bool put_states(reply *r, fl_json files) {
         fl_digest sha1;
         fl_read_sha1(fl_json_key(&file), &sha1);
         fl_json_put_key(&r->out, sha1.text);
-        if (fl_assembly_is_pending(r->uploads, &sha1)) {
-            put_state(&r->out, "assembling", FL_NO_STR);
-        } else if (!fl_assembly_put_result(&r->out, r->uploads, &sha1)) {
-            ok = start_file(r, &sha1, file.value);
-        }
+        ok = put_file_state(r, &sha1, file.value);
     }
     fl_json_close(&r->out, '}');
     fl_json_end_line(&r->out);
@@ -153,4 +157,39 @@ static void assemble(fl_uploads *uploads, fl_http_request *request) {
 
 void fl_handle_assemble(fl_server *server, fl_http_request *request) {
     fl_upload_task_start(server->uploads, request, assemble);
+}
+
+static bool put_bundle_state(reply *r, const fl_digest *sha1, fl_json bundle) {
+    bool ok = put_file_state(r, sha1, bundle);
+    if (ok && fl_assembly_is_pending(r->uploads, sha1)) {
+        fl_assembler_wait(r->uploads->assembler, sha1, time(NULL) + WAIT_SECONDS);
+    }
+    if (ok && !r->lacks_chunks) {
+        r->out.len = 0;
+        ok = put_file_state(r, sha1, bundle);
+    }
+    fl_json_end_line(&r->out);
+    return ok;
+}
+
+/* The bundle's manifest repeats the release and the distribution. */
+static void assemble_artifacts(fl_uploads *uploads, fl_http_request *request) {
+    fl_str body = fl_http_body(request);
+    fl_json bundle = {{0}};
+    fl_json_document *document = fl_json_parse(body.ptr, body.len, &bundle, &(const char *){NULL});
+    reply r = {.uploads = uploads};
+    fl_digest sha1;
+    if (!fl_read_sha1(fl_json_text_at(bundle, "checksum"), &sha1) || !is_file_description(bundle)) {
+        fl_http_fail(request, 400, "the body must be JSON with a bundle's checksum and chunks");
+    } else if (put_bundle_state(&r, &sha1, bundle)) {
+        fl_http_answer_json(request, 200, &r.out);
+    } else {
+        fl_http_fail(request, 503, "%s", r.error.message);
+    }
+    fl_buffer_free(&r.out);
+    fl_json_destroy(document);
+}
+
+void fl_handle_assemble_artifacts(fl_server *server, fl_http_request *request) {
+    fl_upload_task_start(server->uploads, request, assemble_artifacts);
 }

@@ -4,3 +4,4 @@
 #include "server/upload/state.h"
 
 void fl_handle_assemble(fl_server *server, fl_http_request *request);
+void fl_handle_assemble_artifacts(fl_server *server, fl_http_request *request);

@@ -27,6 +27,8 @@ static const fl_route routes[] = {
      .stream = &chunk_stream, .handle = fl_handle_chunk_upload},
     {"POST", "/api/0/projects/{organization}/{project}/files/difs/assemble", FL_ACCESS_UPLOAD,
      FL_BODY_JSON, .handle = fl_handle_assemble},
+    {"POST", "/api/0/organizations/{organization}/artifactbundle/assemble", FL_ACCESS_UPLOAD,
+     FL_BODY_JSON, .handle = fl_handle_assemble_artifacts},
     {0}};
 
 static bool make_folder(fl_uploads *uploads, const char *name, const char **path, fl_error *error) {

@@ -4,7 +4,7 @@
 #include "base/path.h"
 
 /* A busy server then reads the cache's folders once a second for each image. */
-enum { KEPT_MILLISECONDS = 1000, MAX_KEPT = 1024, MAX_NAME_LENGTH = 256 };
+enum { KEPT_MILLISECONDS = 1000, MAX_KEPT = 1024, MAX_NAME_LENGTH = 256, MAX_URL_LENGTH = 4096 };
 
 void fl_job_line_push(fl_job_line *line, fl_search_job *job) {
     job->next_in_line = NULL;
@@ -23,8 +23,9 @@ fl_search_job *fl_job_line_pop(fl_job_line *line) {
 }
 
 /* No layout uses more of a path, and none uses a name as long as this leaves one. */
-static fl_str name_of(fl_str path) {
-    return fl_str_take(fl_path_basename(path), MAX_NAME_LENGTH);
+static fl_str name_of(const fl_remote_image *image, fl_str path) {
+    return image->type == FL_MODULE_SCRIPT ? fl_str_take(path, MAX_URL_LENGTH)
+                                           : fl_str_take(fl_path_basename(path), MAX_NAME_LENGTH);
 }
 
 bool fl_job_key(const fl_source *source, const fl_search_goal *goal, fl_digest *key) {
@@ -37,8 +38,8 @@ bool fl_job_key(const fl_source *source, const fl_search_goal *goal, fl_digest *
                             fl_str_of(source->root),
                             goal->scope,
                             fl_str_take(image->code_id, MAX_NAME_LENGTH),
-                            name_of(image->code_file),
-                            name_of(image->debug_file)};
+                            name_of(image, image->code_file),
+                            name_of(image, image->debug_file)};
     fl_buffer all = {0};
     fl_put_raw(&all, numbers, sizeof numbers);
     fl_put_raw(&all, image->id.bytes, sizeof image->id.bytes);
@@ -62,8 +63,8 @@ static bool keep_text(fl_search_job *job) {
     }
     fl_remote_image *image = &job->goal.image;
     image->code_id = fl_arena_str(&job->arena, fl_str_take(image->code_id, MAX_NAME_LENGTH));
-    image->code_file = fl_arena_str(&job->arena, name_of(image->code_file));
-    image->debug_file = fl_arena_str(&job->arena, name_of(image->debug_file));
+    image->code_file = fl_arena_str(&job->arena, name_of(image, image->code_file));
+    image->debug_file = fl_arena_str(&job->arena, name_of(image, image->debug_file));
     job->goal.scope = fl_arena_str(&job->arena, job->goal.scope);
     return ok && image->code_id.ptr && image->code_file.ptr && image->debug_file.ptr &&
            job->goal.scope.ptr;

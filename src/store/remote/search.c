@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "index/format.h"
+#include "store/remote/artifact_lookup.h"
 #include "store/remote/cached_file.h"
 #include "store/remote/location.h"
 #include "store/remote/sentry_listing.h"
@@ -278,6 +279,9 @@ static void find_bundle(search *s) {
 
 bool fl_search_source(const fl_channel *channel, const fl_search_goal *goal,
                       fl_findings *findings) {
+    if (goal->image.type == FL_MODULE_SCRIPT) {
+        return fl_search_artifacts(channel, goal, findings);
+    }
     search s = {.channel = channel, .goal = goal, .findings = findings};
     if (goal->wants_raw_file) {
         findings->path = find_file(&s, goal->raw_type, &goal->image);

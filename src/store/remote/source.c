@@ -203,7 +203,7 @@ static void read_filters(reader *r, fl_source *source) {
     fl_buffer_free(&patterns);
 }
 
-static bool add_one(fl_sources *sources, fl_json json, fl_source_owner owner, fl_error *error) {
+bool fl_sources_add_one(fl_sources *sources, fl_json json, fl_source_owner owner, fl_error *error) {
     if (sources->list.count == FL_MAX_SOURCES) {
         return fl_fail(error, "more than the limit of %d sources", FL_MAX_SOURCES);
     }
@@ -238,7 +238,7 @@ bool fl_sources_add_json(fl_sources *sources, fl_json array, fl_source_owner own
         return fl_fail(error, "sources must be a list");
     }
     FL_JSON_EACH (source, array) {
-        if (!add_one(sources, source.value, owner, error)) {
+        if (!fl_sources_add_one(sources, source.value, owner, error)) {
             return false;
         }
     }
@@ -273,7 +273,8 @@ bool fl_sources_add_url(fl_sources *sources, const char *text, fl_error *error) 
     fl_json root;
     const char *cause = NULL;
     fl_json_document *document = fl_json_parse(fl_buffer_cstring(&json), json.len, &root, &cause);
-    bool ok = document ? add_one(sources, root, FL_OPERATORS_SOURCE, error) : fl_fail_memory(error);
+    bool ok = document ? fl_sources_add_one(sources, root, FL_OPERATORS_SOURCE, error)
+                       : fl_fail_memory(error);
     fl_json_destroy(document);
     fl_buffer_free(&json);
     return ok;

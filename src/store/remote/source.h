@@ -52,6 +52,9 @@ void fl_sources_free(fl_sources *sources);
 bool fl_sources_add_json(fl_sources *sources, fl_json array, fl_source_owner owner,
                          fl_error *error);
 
+/* Likewise, for one that stands alone. */
+bool fl_sources_add_one(fl_sources *sources, fl_json json, fl_source_owner owner, fl_error *error);
+
 /* Adds one of the operator's, written `[LAYOUT+]URL` or `[LAYOUT+]FOLDER`, as in
  * `debuginfod+https://example.org/buildid`. The layout is `unified` unless it is named. */
 bool fl_sources_add_url(fl_sources *sources, const char *text, fl_error *error);

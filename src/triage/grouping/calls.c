@@ -42,15 +42,21 @@ bool fl_frame_awaits_symbols(const fl_report *report, const fl_frame *frame) {
 
 /* A frame of Python, JavaScript or the like, which only its SDK can place. */
 static bool is_script(const fl_frame *frame) {
-    return frame->lacks_address && fl_json_exists(frame->sent);
+    return frame->runtime || (frame->lacks_address && fl_json_exists(frame->sent));
 }
 
 static bool is_own_script(fl_call call) {
+    fl_place place = fl_call_place(call);
+    /* An SDK sees only the bundle, all of which it takes for the app's. */
+    if ((place.notes && place.notes->is_library) ||
+        (call.frame->runtime && !place.path.len && !place.line &&
+         !fl_json_exists(call.frame->sent))) {
+        return false;
+    }
     fl_json said = fl_json_get(call.frame->sent, "in_app");
-    return fl_json_exists(said)
-               ? fl_json_is_true(said)
-               : !fl_mentions_any(fl_call_place(call).path,
-                                  FL_WORDS("-packages/", "/lib/python", "node_modules/", "node:"));
+    return fl_json_exists(said) ? fl_json_is_true(said)
+                                : !fl_mentions_any(place.path, FL_WORDS("-packages/", "/lib/python",
+                                                                        "node_modules/", "node:"));
 }
 
 static bool is_own_without_image(fl_call call) {

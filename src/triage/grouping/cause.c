@@ -187,7 +187,8 @@ static void take_message(fl_report *report, fl_cause *cause) {
 }
 
 static bool has_addresses(const fl_report *report) {
-    return report->images.count || (report->frames.count && !report->frames.items->lacks_address);
+    return (report->images.count && !report->runtimes) ||
+           (report->frames.count && !report->frames.items->lacks_address);
 }
 
 static void take_sentry_event(fl_report *report, fl_cause *cause) {
@@ -249,6 +250,8 @@ fl_cause fl_find_cause(fl_report *report, bool is_record) {
         .stack = fl_stack_to_blame(report)};
     if (fl_json_exists(report->sentry_event) && !report->dump.is_present) {
         take_sentry_event(report, &cause);
+    } else if (report->runtimes) {
+        take_notice(report, &cause, report->is_crash ? "crash" : "error");
     } else if (report->kind.len) {
         take_other_report(report, &cause, is_record);
     } else {

@@ -46,6 +46,9 @@ void fl_put_detail_place(fl_buffer *out, fl_place place) {
     if (place.line) {
         fl_json_put_number(out, "line", place.line);
     }
+    if (place.column) {
+        fl_json_put_number(out, "column", place.column);
+    }
 }
 
 static void put_sent_lines(fl_buffer *out, fl_json frame, const char *key, bool is_before) {
@@ -69,6 +72,7 @@ static void put_source(fl_buffer *out, fl_call call) {
     if (notes && notes->has_source) {
         fl_json_put_source_context(out, notes, false);
     } else if (!call.level && !call.frame->is_named_by_us &&
+               !(call.frame->runtime && call.frame->is_changed) &&
                fl_json_text_at(sent, "context_line").len) {
         put_sent_lines(out, sent, "pre_context", true);
         put_text(out, "context_line", fl_json_text_at(sent, "context_line"));
@@ -143,7 +147,10 @@ static void put_title(const writer *w, const fl_stack *stack, bool is_blamed) {
     } else {
         fl_json_put_word(w->out, "title", "Stack");
     }
-    put_text(w->out, "name", stack->is_related ? FL_NO_STR : fl_str_or(stack->name, stack->queue));
+    put_text(w->out, "name",
+             stack->is_related
+                 ? FL_NO_STR
+                 : fl_str_or(fl_str_or(stack->name, stack->queue), stack->exception_type));
 }
 
 static void put_stack(writer *w, const fl_stack *stack, bool is_blamed) {

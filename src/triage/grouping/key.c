@@ -40,6 +40,19 @@ static bool is_address(const fl_report *report, const fl_key *key, fl_call call)
     return !call.frame->lacks_address && !has_sound_name(report, key, call);
 }
 
+/* Scripts' functions are not qualified, and many are called `get` or `run`. */
+static fl_str module_of(fl_call call) {
+    const fl_frame *frame = call.frame;
+    fl_place place = fl_call_place(call);
+    if (!frame->runtime && !(frame->lacks_address && fl_json_exists(frame->sent))) {
+        return FL_NO_STR;
+    }
+    fl_str sent =
+        frame->runtime && frame->is_changed ? FL_NO_STR : fl_json_text_at(frame->sent, "module");
+    return fl_str_or(place.notes ? place.notes->module : FL_NO_STR,
+                     fl_str_or(sent, fl_path_basename(place.path)));
+}
+
 static fl_str part_for(const keying *k, fl_call call) {
     fl_report *report = k->report;
     if (!has_sound_name(report, k->key, call)) {
@@ -47,11 +60,7 @@ static fl_str part_for(const keying *k, fl_call call) {
     }
     fl_place place = fl_call_place(call);
     fl_str name = fl_stable_function(report, place.function);
-    /* Scripts' functions are not qualified, and many are called `get` or `run`. */
-    fl_str module =
-        call.frame->lacks_address && fl_json_exists(call.frame->sent)
-            ? fl_str_or(fl_json_text_at(call.frame->sent, "module"), fl_path_basename(place.path))
-            : FL_NO_STR;
+    fl_str module = module_of(call);
     return module.len ? fl_report_printf(report, "%.*s in %.*s", FL_STR_ARG(name),
                                          FL_STR_ARG(fl_str_take(module, MAX_PART)))
                       : name;

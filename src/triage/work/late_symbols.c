@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "store/layout.h"
+#include "store/scripts/stored.h"
 #include "triage/registry/sightings.h"
 
 #include <sys/stat.h>
@@ -18,14 +19,27 @@ typedef struct {
     uint64_t tried_ms, pause_ms;
 } attempt;
 
-/* Differs from one index of the image to the next. 0 when the store has none. */
+static uint64_t stamp_of(fl_buffer *path) {
+    struct stat status;
+    return stat(fl_buffer_cstring(path), &status) == 0
+               ? (uint64_t)status.st_ino + ((uint64_t)status.st_size << 32) +
+                     (uint64_t)status.st_mtime
+               : 0;
+}
+
+/* Differs from one index or map of the image to the next. 0 when the store has none. */
 static uint64_t index_stamp(const char *store, fl_uuid image) {
     fl_buffer path = {0};
     fl_store_index_path(&path, store, image);
-    struct stat status;
-    bool exists = stat(fl_buffer_cstring(&path), &status) == 0;
+    uint64_t stamp = stamp_of(&path);
+    for (fl_original_kind kind = FL_ORIGINAL_SOURCE_MAP; kind < FL_ORIGINAL_KIND_COUNT; kind++) {
+        fl_store_original_path(&path, store, image, kind);
+        stamp += stamp_of(&path);
+    }
+    fl_store_links_path(&path, store, image);
+    stamp += stamp_of(&path);
     fl_buffer_free(&path);
-    return exists ? (uint64_t)status.st_ino + ((uint64_t)status.st_size << 32) : 0;
+    return stamp;
 }
 
 static bool lacks(const fl_event *event, fl_uuid image) {

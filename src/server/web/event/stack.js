@@ -26,7 +26,8 @@ function frameName({ function: name, image, offset, address }) {
 
 /** @param {Frame} frame */
 function frameRow(frame) {
-  const { file, line } = frame;
+  const { file, column } = frame;
+  const line = column ? `${frame.line}:${column}` : frame.line;
   const place = file && `${file}${line ? `:${frame.is_line_nearby ? "~" : ""}${line}` : ""}`;
   const cells = [
     h("span", { class: "index" }, frame.index),

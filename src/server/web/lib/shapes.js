@@ -105,6 +105,7 @@
  * @property {string} [path]
  * @property {string} [file]
  * @property {number} [line]
+ * @property {number} [column]
  * @property {boolean} [is_line_nearby]
  * @property {boolean} [lacks_symbols]
  * @property {boolean} [in_app]
