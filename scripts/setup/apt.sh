@@ -24,7 +24,8 @@ test)
     required+=(gdb valgrind gobjc libgnustep-base-dev)
     required+=(ruby)
     optional+=(chromium)
-    [[ $(uname -m) == aarch64 ]] || required+=(g++-aarch64-linux-gnu qemu-user)
+    [[ $(uname -m) == aarch64 ]] || required+=(g++-aarch64-linux-gnu)
+    required+=(qemu-user)
     ;;
 lint) required=("${build[@]}" libcmocka-dev clang-format-19 clang-tidy-19 shellcheck
     node-typescript) ;;

@@ -46,7 +46,7 @@ static bool find_entry(fl_bytes table, bool is_debug_frame, uint64_t offset, dwa
 }
 
 static bool dwarf_step(fl_bytes table, bool is_debug_frame, fl_walk_step *step) {
-    dwarf_entry entry;
+    dwarf_entry entry = {0};
     fl_rules rules;
     return find_entry(table, is_debug_frame, step->offset, &entry) &&
            fl_dwarf_rules(&entry.section, &entry.fde, entry.address, &rules) &&

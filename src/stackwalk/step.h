@@ -15,7 +15,7 @@ enum {
     FL_I386_EDI,
     FL_I386_EIP
 };
-enum { FL_ARM32_R7 = 7, FL_ARM32_R11 = 11, FL_ARM32_SP = 13, FL_ARM32_LR, FL_ARM32_PC };
+enum { FL_ARM32_R7 = 7, FL_ARM32_R11 = 11, FL_ARM32_SP = 13, FL_ARM32_LR = 14, FL_ARM32_PC = 15 };
 
 typedef struct {
     fl_arch arch; /* FL_ARCH_X86, FL_ARCH_X86_64, FL_ARCH_ARM or FL_ARCH_ARM64 */

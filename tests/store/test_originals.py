@@ -34,7 +34,7 @@ def test_originals_lie_beside_the_index_only_if_asked(faultline, app, binary):
     folder = folder_of(faultline.store, app.uuid)
     symbols(faultline, "add", app.dsym, binary)
     index = files_in(folder)
-    assert list(index) == ["index"]
+    assert set(index) == {"index", "unwind"}
     assert column(keep(faultline, app.dsym, binary), "outcome") == ["kept"]
     originals = {"debuginfo": app.dwarf.read_bytes(), "executable": binary.read_bytes()}
     assert files_in(folder) == index | originals

@@ -193,7 +193,12 @@ def test_command_confirms_each_file_and_sends_it_once(faultline, server, app, bi
     ids = [str(each) for each in (app.uuid, app.uuid, UUID(int=1), UUID(int=1001))]
     assert column(rows, "debug_id") == ids
     assert rows[0]["outcome"] == "added"
-    assert set(files_in(folder_of(server.store, app.uuid))) == {"index", "debuginfo", "executable"}
+    assert set(files_in(folder_of(server.store, app.uuid))) == {
+        "index",
+        "unwind",
+        "debuginfo",
+        "executable",
+    }
     sent = server.metrics()["faultline_upload_bytes_total"]
     env = {"FAULTLINE_SERVER": server.url + "/", "FAULTLINE_TOKEN": server.token + "\n"}
     again = faultline("symbols", "upload", *given, env=env)

@@ -1,0 +1,135 @@
+"""Stacks by unwind tables, against the return addresses that running programs noted."""
+
+from random import Random
+
+import pytest
+from walked_programs import (
+    FUNCTIONS,
+    assert_walked,
+    elf_program,
+    frames_of,
+    macho_program,
+    symbolicated,
+)
+
+from support.mutation import mutated
+from support.tools import llvm_tool, run_tool
+
+NO_FP = "-fomit-frame-pointer"
+EH_FRAME = (NO_FP, "-fasynchronous-unwind-tables")
+DEBUG_FRAME = (NO_FP, "-fno-asynchronous-unwind-tables", "-fno-unwind-tables")
+EXIDX = (NO_FP, "-funwind-tables", "-g0")
+ELF_BUILDS = {
+    "x86 eh_frame": ("x86", *EH_FRAME),
+    "x86 debug_frame": ("x86", *DEBUG_FRAME),
+    "x86_64 eh_frame": ("x86_64", *EH_FRAME),
+    "x86_64 packed debug_frame": ("x86_64", *DEBUG_FRAME, "-gz"),
+    "arm debug_frame": ("arm", *DEBUG_FRAME),
+    "thumb debug_frame": ("arm", *DEBUG_FRAME, "-mthumb", "-gdwarf-2"),
+    "arm exidx": ("arm", *EXIDX),
+    "thumb exidx": ("arm", *EXIDX, "-mthumb"),
+    "arm64 eh_frame": ("arm64", *EH_FRAME),
+    "arm64 signed": ("arm64", *EH_FRAME, "-mbranch-protection=pac-ret"),
+}
+
+
+@pytest.fixture
+def program(builder):
+    return elf_program(builder, *ELF_BUILDS["x86_64 eh_frame"])
+
+
+@pytest.mark.parametrize("build", ELF_BUILDS)
+def test_elf_tables(faultline, builder, build):
+    program = elf_program(builder, *ELF_BUILDS[build])
+    answer = symbolicated(faultline, program.dump, "-s", program.image.binary)
+    assert_walked(answer, program)
+    assert [frame["function"] for frame in frames_of(answer)[:7]] == [*FUNCTIONS, "_start"]
+    assert answer["modules"][0]["unwind_status"] == "found"
+
+
+@pytest.mark.parametrize("arch", ["x86_64", "arm64"])
+@pytest.mark.parametrize("flag", [NO_FP, "-fno-omit-frame-pointer"])
+def test_compact_unwind(faultline, builder, arch, flag):
+    program = macho_program(builder, arch, flag)
+    answer = symbolicated(faultline, program.dump, "-s", program.image.binary)
+    assert_walked(answer, program)
+    assert [frame["function"] for frame in frames_of(answer)[:6]] == FUNCTIONS
+
+
+@pytest.mark.parametrize("arch", ["x86", "arm64"])
+def test_frame_pointers_need_no_file(faultline, builder, arch):
+    program = elf_program(builder, arch, "-fno-omit-frame-pointer", "-mno-omit-leaf-frame-pointer")
+    answer = symbolicated(faultline, program.dump)
+    assert_walked(answer, program, "fp")
+    assert answer["modules"][0]["unwind_status"] == "missing"
+
+
+@pytest.fixture
+def split(program, tmp_path):
+    """The tables are in one file and the names in the other."""
+    run_tool(llvm_tool("llvm-strip"), program.image.binary, "-o", tmp_path / "stripped")
+    run_tool(
+        llvm_tool("llvm-objcopy"), "--only-keep-debug", program.image.binary, tmp_path / "debug"
+    )
+    return tmp_path / "stripped", tmp_path / "debug"
+
+
+def assert_walked_and_named(answer, program):
+    assert_walked(answer, program)
+    assert frames_of(answer)[2]["function"] == "large"
+
+
+def test_every_file_of_an_image_counts(faultline, program, split):
+    answer = symbolicated(faultline, program.dump, "-s", split[0], "-s", split[1])
+    assert_walked_and_named(answer, program)
+
+
+@pytest.mark.parametrize("batches", [[[0], [1]], [[1], [0]], [[0, 1]]])
+def test_the_store_keeps_tables_in_any_order(faultline, program, split, batches):
+    for batch in batches:
+        faultline("symbols", "add", *(split[number] for number in batch))
+    assert_walked_and_named(symbolicated(faultline, program.dump), program)
+    assert len(faultline("symbols", "check").stdout.splitlines()) == 1
+
+
+def test_the_store_joins_a_dsym_and_its_binary(faultline, builder):
+    program = macho_program(builder, "x86_64", NO_FP)
+    faultline("symbols", "add", program.image.binary)
+    faultline("symbols", "add", program.image.dsym)
+    assert_walked_and_named(symbolicated(faultline, program.dump), program)
+
+
+def test_adding_again_mends_a_damaged_unwind_file(faultline, program):
+    faultline("symbols", "add", program.image.binary)
+    (unwind,) = faultline.store.glob("*/*/unwind")
+    unwind.write_bytes(unwind.read_bytes()[:40])
+    assert frames_of(symbolicated(faultline, program.dump))[1]["trust"] != "cfi"
+    faultline("symbols", "add", program.image.binary)
+    assert_walked(symbolicated(faultline, program.dump), program)
+
+
+def test_a_store_gains_tables_from_its_own_originals(faultline, program, split):
+    faultline("symbols", "add", "--keep-originals", *split)
+    listed = faultline("symbols", "list").stdout
+    (unwind,) = faultline.store.glob("*/*/unwind")
+    contents = unwind.read_bytes()
+    unwind.unlink()
+    faultline("symbols", "add", faultline.store)
+    assert unwind.read_bytes() == contents
+    assert faultline("symbols", "list").stdout == listed
+
+
+@pytest.mark.parametrize("build", ["x86 debug_frame", "thumb exidx", "arm64 eh_frame", "compact"])
+def test_damaged_tables_do_no_harm(faultline, builder, build):
+    program = (
+        macho_program(builder, "x86_64", NO_FP)
+        if build == "compact"
+        else elf_program(builder, *ELF_BUILDS[build])
+    )
+    faultline("symbols", "add", program.image.binary)
+    (unwind,) = faultline.store.glob("*/*/unwind")
+    sound = unwind.read_bytes()
+    random = Random(build)
+    for _ in range(15):
+        unwind.write_bytes(mutated(sound, [range(16, len(sound))], random))
+        assert frames_of(symbolicated(faultline, program.dump))[0]["function"] == "leaf"
