@@ -23,7 +23,9 @@ static uint64_t add_file(fl_script_shelf *shelf, const fl_attached_file *bundle,
         .url = fl_json_text_at(file, "url"),
         .link = fl_str_or(header_of(file, "sourcemap"), header_of(file, "x-sourcemap")),
         .is_map = fl_str_is(type, "source_map")};
-    if (!member || !member->name.len || !artifact.url.len) {
+    bool is_script = fl_str_is(type, "minified_source") || fl_str_is(type, "indexed_ram_bundle") ||
+                     fl_str_ends(fl_url_path(artifact.url), "js");
+    if (!member || !member->name.len || !artifact.url.len || !(artifact.is_map || is_script)) {
         return 0;
     }
     fl_str id = header_of(file, "debug-id");

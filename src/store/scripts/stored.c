@@ -144,7 +144,9 @@ fl_script_finding fl_store_find_script(const char *store, fl_loans *loans,
         search_links(store, FL_NO_STR, &search);
     }
     script = script_with_id(store, loans, search.id);
-    bool is_other_build = script && has_id && fl_uuid_is_set(script->label.id);
+    /* An SDK that names a release would have named the script's id too. */
+    bool expects_id = has_id || (wanted->release.len && search.match != FL_BY_RELEASE);
+    bool is_other_build = script && expects_id && fl_uuid_is_set(script->label.id);
     return (fl_script_finding){.script = is_other_build ? NULL : script,
                                .match =
                                    search.match == FL_BY_RELEASE ? FL_BY_RELEASE : FL_BY_GUESS};
