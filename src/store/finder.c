@@ -32,7 +32,12 @@ bool fl_finder_add_path(fl_finder *finder, const char *path, fl_error *error) {
 void fl_finder_add_bundles_in(fl_finder *finder, const char *folder) {
     pthread_mutex_lock(&finder->lock);
     size_t first = finder->catalog.entries.count;
+    const fl_script_shelf *scripts = &finder->catalog.scripts;
+    size_t artifact = scripts->unpaired.count;
     fl_search_for_bundles(folder, &finder->catalog);
+    while (artifact < scripts->unpaired.count) {
+        scripts->unpaired.items[artifact++]->is_incidental = true;
+    }
     mark_as_given(&finder->catalog, first);
     pthread_mutex_unlock(&finder->lock);
 }

@@ -80,7 +80,11 @@ static fl_str uncaught_exception(const fl_evidence *e) {
     static const char summary[] = "An exception was thrown and nothing caught it.";
     const fl_str *fields = e->report->fields;
     fl_str said = fl_evidence_saying(e, "uncaught exception");
-    bool is_named = e->report->dump.is_present ? fl_evidence_has_type(e, "C++ Exception") : fl_str_iends(fields[FL_FIELD_EXCEPTION_TYPE], "Exception");
+    bool is_named = e->report->dump.is_present
+                        ? fl_evidence_has_type(e, "C++ Exception")
+                        : fl_str_iends(fields[FL_FIELD_EXCEPTION_TYPE], "Exception");
+    is_named |= e->report->runtimes && e->report->is_crash && fields[FL_FIELD_EXCEPTION_TYPE].len &&
+                e->report->frames.count && e->report->frames.items->runtime;
     if (!said.len && is_named) {
         fl_str reason = fields[FL_FIELD_APPLICATION_INFO];
         reason = fl_str_take(fl_str_next_part(&reason, '\n'), FL_MAX_QUOTED_TEXT);
@@ -130,7 +134,8 @@ static fl_str stack_overflow(const fl_evidence *e) {
     static const char *const probes[] = {"__chkstk_darwin", "___chkstk_darwin", NULL};
     bool is_null = e->has_fault_address && e->fault_address < NULL_PAGES_SIZE;
     bool recurses = is_runaway_recursion(e);
-    if (!says(e, "stack size exceeded") && !says(e, "stack overflow") && !fl_evidence_has_type(e, "EXCEPTION_STACK_OVERFLOW") &&
+    if (!says(e, "stack size exceeded") && !says(e, "stack overflow") &&
+        !fl_evidence_has_type(e, "EXCEPTION_STACK_OVERFLOW") &&
         !(e->is_bad_access &&
           (faults_in_stack_guard(e) || is_in_any(e, probes, 1) || (recurses && !is_null)))) {
         return FL_NO_STR;
@@ -189,7 +194,8 @@ static fl_str bad_access(const fl_evidence *e) {
 }
 
 static fl_str aborted(const fl_evidence *e) {
-    bool is_dumped = e->report->dump.is_present && (says(e, "SIGABRT") || says(e, "FATAL_APP_EXIT"));
+    bool is_dumped =
+        e->report->dump.is_present && (says(e, "SIGABRT") || says(e, "FATAL_APP_EXIT"));
     return fl_evidence_has_type(e, "SIGABRT") || is_dumped
                ? with_detail(e, "The program called abort().",
                              fl_str_or(fl_evidence_saying(e, "Assertion failed"),
@@ -198,7 +204,8 @@ static fl_str aborted(const fl_evidence *e) {
 }
 
 static fl_str arithmetic(const fl_evidence *e) {
-    return fl_evidence_has_type(e, "SIGFPE") || fl_evidence_has_type(e, "EXC_ARITHMETIC") || fl_evidence_has_type(e, "DIVIDE_BY_ZERO")
+    return fl_evidence_has_type(e, "SIGFPE") || fl_evidence_has_type(e, "EXC_ARITHMETIC") ||
+                   fl_evidence_has_type(e, "DIVIDE_BY_ZERO")
                ? FL_STR("Arithmetic fault: most often an integer division by zero.")
                : FL_NO_STR;
 }

@@ -100,9 +100,19 @@ def test_a_missing_damaged_or_ambiguous_map_is_named(faultline, stack, tmp_path)
 
 def test_hermes_offsets_go_through_the_only_map(faultline, corpus):
     folder = corpus / "sourcemap"
-    text = (folder / "hermes-composed.stack.txt").read_text()
-    found = places(faultline, text, "-s", folder / "hermes-composed.map")
-    assert found[:2] == [("foo", "module.js", 2, 11), ("<global>", "input.js", 3, 1)]
+    source_map = folder / "hermes-composed.map"
+    result = faultline("symbolicate", "-s", source_map, folder / "hermes-composed.stack.txt")
+    assert "at foo (module.js:2:11)\n    at <global> (input.js:3:1)\n" in result.stdout
+    assert places(faultline, "foo@1:11939\n", "-s", source_map) == [("foo", "module.js", 2, 11)]
+
+
+def test_a_number_is_a_ram_bundles_module_or_a_chunk(faultline, corpus, bundle, stack, tmp_path):
+    source_map = corpus / "sourcemap/ram-bundle-indexed.map"
+    found = places(faultline, "a@3.js:1:60\nb@1.js:1:60\n", "-s", source_map)
+    assert [place[1].rpartition("/")[2] for place in found] == ["other.js", "1.js"]
+    shutil.copy(bundle.script, tmp_path / "7.js")
+    shutil.copy(bundle.map, tmp_path / "7.js.map")
+    assert places(faultline, stack.replace("app.min.js", "7.js"), "-s", tmp_path) == EXPECTED
 
 
 @pytest.mark.parametrize("engine", ["chrome", "firefox", "node", "safari"])

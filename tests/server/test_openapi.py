@@ -77,11 +77,15 @@ def test_real_requests_and_answers_have_the_described_shapes(serve):
     }
     assert "Cart.m" in call("POST", "/symbolicate", json_body=request).text
     call("GET", "/requests/{id}", status=404)
+    stack = {"frames": [{"abs_path": "app.js", "lineno": 1}]}
+    call("POST", "/symbolicate-js", json_body={"stacktraces": [stack]})
 
     sha1 = hashlib.sha1(dwarf).hexdigest()
     chunks = "/api/0/organizations/{organization}/chunk-upload"
     assemble = "/api/0/projects/{organization}/{project}/files/difs/assemble"
     call("GET", chunks)
+    artifacts = "/api/0/organizations/{organization}/artifactbundle/assemble"
+    call("POST", artifacts, json_body={"checksum": sha1, "chunks": [sha1]})
     call("POST", assemble, json_body={sha1: {"name": "Shop", "chunks": [sha1]}})
     call("POST", chunks, parts=[("file", sha1, dwarf)])
     call("POST", assemble, json_body={sha1: {"name": "Shop", "chunks": [sha1]}})

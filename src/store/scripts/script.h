@@ -13,6 +13,7 @@ typedef struct {
     fl_str url;  /* for a file of its own, its path */
     fl_str link; /* from a script to its map, or from a map to its script */
     bool is_map, holds_map, was_named;
+    bool is_incidental; /* it only lies beside a report */
 } fl_artifact;
 
 typedef struct {

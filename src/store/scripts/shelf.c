@@ -157,6 +157,10 @@ void fl_script_shelf_pair(fl_script_shelf *shelf, fl_str release, fl_str dist) {
     fl_buffer_free(&p.url);
 }
 
+static bool is_incidental(const fl_script *script) {
+    return fl_script_map_holder(script)->is_incidental;
+}
+
 fl_script *fl_script_shelf_best(const fl_script_shelf *shelf, const fl_script_label *wanted,
                                 const fl_script **rival) {
     fl_script *best = NULL;
@@ -165,6 +169,7 @@ fl_script *fl_script_shelf_best(const fl_script_shelf *shelf, const fl_script_la
     for (size_t i = 0; i < shelf->scripts.count && best_fit != SIZE_MAX; i++) {
         fl_script *script = shelf->scripts.items[i];
         size_t fit = fl_script_fit(wanted, &script->label);
+        fit += fit && fit != SIZE_MAX && !is_incidental(script) ? (size_t)1 << 31 : 0;
         if (fit > best_fit) {
             best = script;
             best_fit = fit;
@@ -176,16 +181,29 @@ fl_script *fl_script_shelf_best(const fl_script_shelf *shelf, const fl_script_la
     return best;
 }
 
+/* What was given counts before what lies beside a report. */
+static fl_script *sole_script(const fl_script_shelf *shelf) {
+    fl_script *last[2] = {0};
+    size_t counts[2] = {0};
+    for (size_t i = 0; i < shelf->scripts.count; i++) {
+        bool group = is_incidental(shelf->scripts.items[i]);
+        last[group] = shelf->scripts.items[i];
+        counts[group]++;
+    }
+    bool group = !counts[false];
+    return counts[group] == 1 ? last[group] : NULL;
+}
+
 /* Where the stack names a script, only a map that was picked out and names none may stand in. */
 static fl_script *only_script(const fl_script_shelf *shelf, const fl_script_label *wanted) {
-    fl_script *only = shelf->scripts.count == 1 ? shelf->scripts.items[0] : NULL;
+    fl_script *only = sole_script(shelf);
     if (!only || (fl_uuid_is_set(wanted->id) && fl_uuid_is_set(only->label.id))) {
         return NULL;
     }
     const fl_artifact *map = fl_script_map_holder(only);
     bool allows_name =
         !map->link.len || fl_str_eq(fl_url_file_name(map->link), fl_url_file_name(wanted->url));
-    return !wanted->url.len || (map->was_named && allows_name) ? only : NULL;
+    return !wanted->url.len || (map->was_named && !map->is_incidental && allows_name) ? only : NULL;
 }
 
 fl_script_finding fl_script_shelf_find(fl_script_shelf *shelf, const fl_script_query *query) {

@@ -21,7 +21,7 @@ void fl_js_note_debug_id(fl_js_library *library, fl_str url, fl_uuid id) {
     remember(library, &library->ids, fl_str_hash(url), &id, sizeof id);
 }
 
-/* A RAM bundle's modules go by their numbers. */
+/* A RAM bundle's modules go by their numbers, but so do webpack's chunks. */
 static bool is_module_name(fl_str url, uint64_t *number) {
     fl_str name = fl_url_file_name(url);
     return fl_str_eat_decimal(&name, number) && fl_str_is(name, ".js");
@@ -31,8 +31,13 @@ static void seek(fl_js_library *library, fl_js_script *script, fl_script_query q
     uint64_t number = 0;
     script->finding = library->provider->find_script(library->provider, &query);
     const fl_sourcemap *map = fl_js_map_of(script);
-    if (map && is_module_name(script->label.url, &number) &&
-        !fl_sourcemap_module_line(map, number, &script->first_line) && !query.label.url.len) {
+    if (!map || !is_module_name(script->label.url, &number)) {
+        return;
+    }
+    uint32_t line = 0;
+    if (fl_sourcemap_module_line(map, number, &line)) {
+        script->first_line = line;
+    } else if (query.takes_any) {
         script->finding = (fl_script_finding){0};
     }
 }
