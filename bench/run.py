@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+import breakpad
 import browsing
 import budgets
 import demangle
@@ -41,6 +42,7 @@ TABLES = {
     "stripped": stripped.main,
     "device-names": device_names.main,
     "demangle": demangle.main,
+    "breakpad": breakpad.main,
     "budgets": budgets.main,
     "guards": guards.main,
     "reload": reload.main,

@@ -47,8 +47,12 @@ def _cells(result: Result) -> Sequence[str]:
     return (result.work, *figures, verdict, result.check.summary)
 
 
-def table(source: Input, results: Sequence[Result]) -> str:
-    caption = f"**{source.name}**: {source.description}"
+def results_table(caption: str, results: Sequence[Result]) -> str:
     rows = [COLUMNS, ["---"] * len(COLUMNS), *map(_cells, results)]
     lines = "\n".join(f"| {' | '.join(cells)} |" for cells in rows)
-    return f"\n{caption} ({megabytes(source.debug_file.stat().st_size)})\n\n{lines}"
+    return f"\n{caption}\n\n{lines}"
+
+
+def table(source: Input, results: Sequence[Result]) -> str:
+    size = megabytes(source.debug_file.stat().st_size)
+    return results_table(f"**{source.name}**: {source.description} ({size})", results)

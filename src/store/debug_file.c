@@ -13,6 +13,9 @@ bool fl_debug_file_has_magic(fl_bytes file) {
 
 static bool open_object(fl_bytes image, fl_object *object, fl_error *error) {
     const fl_debug_format *format = fl_debug_format_by_magic(image);
+    if (!format && !fl_object_has_magic(image) && fl_breakpad_seems_spoilt(image)) {
+        return fl_fail(error, "a Breakpad file must start with its MODULE record, in upper case");
+    }
     if (!format) {
         return fl_object_open(image, object, error);
     }

@@ -84,10 +84,19 @@ def test_bitcode_dsym_gets_its_names(sentry_cli, faultline, server, corpus):
     assert {path.name for path in server.store.glob("??/*/*map")} == {"uuidmap", "bcsymbolmap"}
 
 
+BREAKPAD_FILE = b"MODULE mac arm64 " + b"1" * 32 + b"0 Shop\nPUBLIC 10 0 main\n"
+
+
+def test_breakpad_file_is_kept_as_it_came(sentry_cli, server, tmp_path):
+    file = put(tmp_path / "Shop.sym", BREAKPAD_FILE)
+    sentry_cli("debug-files", "upload", file)
+    assert [path.read_bytes() for path in server.store.glob("??/*/breakpad")] == [BREAKPAD_FILE]
+    assert "Nothing to upload" in sentry_cli("debug-files", "upload", file)
+
+
 def test_file_that_the_server_cannot_use_fails_the_upload(sentry_cli, tmp_path):
-    text = b"MODULE mac arm64 " + b"1" * 32 + b"0 Shop\nPUBLIC 10 0 main\n"
-    output = sentry_cli("debug-files", "upload", put(tmp_path / "Shop.sym", text), status=1)
-    assert "Shop.sym: not a Mach-O" in output
+    file = put(tmp_path / "Shop.sym", BREAKPAD_FILE * 2)
+    assert "a second MODULE record" in sentry_cli("debug-files", "upload", file, status=1)
 
 
 def test_source_bundle_of_ours_is_read_by_sentry(sentry_cli, faultline, app, tmp_path):

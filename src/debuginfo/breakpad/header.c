@@ -38,7 +38,7 @@ bool fl_breakpad_text(fl_bytes file, fl_buffer *storage, fl_str *text, fl_error 
 }
 
 static bool read_module(fl_str line, fl_object *object, fl_str *system, fl_error *error) {
-    fl_field_keyword(&line, "MODULE");
+    fl_str_next_word(&line);
     *system = fl_str_next_word(&line);
     fl_str arch = fl_str_next_word(&line);
     fl_str id = fl_str_next_word(&line);
@@ -97,6 +97,13 @@ bool fl_breakpad_identify(fl_object *object, fl_error *error) {
               read_header(text, object, error);
     fl_buffer_free(&storage);
     return ok;
+}
+
+bool fl_breakpad_seems_spoilt(fl_bytes file) {
+    fl_str head = fl_str_take(fl_bytes_as_str(file), HEAD_SIZE);
+    size_t at = fl_str_ifind(head, "MODULE ");
+    fl_str line = fl_str_drop(head, at);
+    return read_module(fl_field_rest(&line), &(fl_object){0}, &(fl_str){0}, NULL);
 }
 
 size_t fl_breakpad_symbol_count(const fl_object *object) {

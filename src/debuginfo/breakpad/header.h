@@ -7,6 +7,9 @@
 bool fl_breakpad_has_magic(fl_bytes start);
 bool fl_breakpad_identify(fl_object *object, fl_error *error);
 
+/* Whether a file that lacks the magic has something like a MODULE record near its top. */
+bool fl_breakpad_seems_spoilt(fl_bytes file);
+
 /* The PUBLIC records of a file that has no functions; else 0. */
 size_t fl_breakpad_symbol_count(const fl_object *object);
 
