@@ -26,7 +26,7 @@ INLINE 0 12 0 0 1018 8
 INLINE_ORIGIN 5 tax()
 1010 30 30 7
 1000 0 99 0
-1000 10 10 0
+1000 8 10 0
 FUNC 800 10 0 early
 800 8 -1 0
 PUBLIC 1000 0 _ZN4Cart3payEiPKc
@@ -38,10 +38,11 @@ PAY, TOTAL = "Cart::pay(int, char const*)", "total(int, int)"
 CART, PRICE = "/src/my cart.cc", "C:\\src\\price.h"
 ANSWERS = {
     0xFF: NOTHING,
-    0x7FF: (Level("_start"),),
-    0x808: (Level("early"),),
+    0x7FE: (Level("_start"),),
+    0x808: (Level("early", CART, 0),),
     0x810: NOTHING,
     0x1000: (Level(PAY, CART, 10),),
+    0x100F: (Level(PAY, CART, 10),),
     0x1010: (Level(TOTAL, PRICE, 30), Level(PAY, CART, 11)),
     # One record of tax() runs on from one call of total() into the next.
     0x1017: (Level("tax()", PRICE, 30), Level(TOTAL, PRICE, 21), Level(PAY, CART, 11)),

@@ -47,14 +47,16 @@ FL_INLINE bool read_line_number(fl_str *text, uint32_t *line) {
 }
 
 FL_INLINE bool read_line(decoding *d, fl_str *text) {
-    fl_breakpad_line line = {0};
+    fl_line_row line = {0};
+    uint64_t end = 0;
     uint64_t file = 0;
-    if (!fl_field_range(text, &line.start, &line.end) || !read_line_number(text, &line.line) ||
+    if (!fl_field_range(text, &line.address, &end) || !read_line_number(text, &line.line) ||
         !fl_field_decimal(text, &file)) {
         return false;
     }
     line.file = string_of(d, FL_BREAKPAD_FILES, file);
-    d->is_out_of_memory |= line.start < line.end && !fl_vec_push(&d->decoder->lines, line);
+    line.line = line.file ? line.line : 0;
+    d->is_out_of_memory |= line.address < end && !fl_vec_push(&d->decoder->lines, line);
     return true;
 }
 
@@ -120,21 +122,18 @@ static void put_row(fl_line_rows *rows, fl_line_row row) {
     rows->items[rows->count++] = row;
 }
 
-static bool add_rows(fl_breakpad_decoder *decoder, fl_range function, fl_line_rows *rows) {
-    if (!fl_vec_sort(&decoder->lines) ||
-        !fl_vec_reserve(rows, rows->count + 2 * decoder->lines.count)) {
+/* As in Symbolicator, a line holds until the next one, whatever size it states. */
+static bool add_rows(fl_line_rows *lines, fl_range function, fl_line_rows *rows) {
+    if (!fl_vec_sort(lines) || !fl_vec_reserve(rows, rows->count + lines->count + 1)) {
         return false;
     }
-    for (size_t i = 0; i < decoder->lines.count; i++) {
-        const fl_breakpad_line *line = &decoder->lines.items[i];
-        uint64_t start = fl_max(line->start, function.start);
-        uint64_t end = fl_min(line->end, function.end);
-        if (start < end) {
-            put_row(rows, (fl_line_row){start, line->file, line->file ? line->line : 0});
-            put_row(rows, (fl_line_row){.address = end});
-        }
+    for (size_t i = 0; i < lines->count && lines->items[i].address < function.end; i++) {
+        fl_line_row row = lines->items[i];
+        row.address = fl_max(row.address, function.start);
+        put_row(rows, row);
     }
-    decoder->lines.count = 0;
+    put_row(rows, (fl_line_row){.address = function.end});
+    lines->count = 0;
     return true;
 }
 
@@ -155,7 +154,7 @@ bool fl_breakpad_decode(fl_breakpad_decoder *decoder, fl_str text, const fl_brea
         fl_str rest = fl_str_drop(text, function.value);
         function.value = add_string(&d, fl_field_rest(&rest));
         read_body(&d, rest);
-        if (d.is_out_of_memory || !add_rows(decoder, function, &info->rows) ||
+        if (d.is_out_of_memory || !add_rows(&decoder->lines, function, &info->rows) ||
             !fl_breakpad_add_scopes(info, function, &decoder->inlines)) {
             return false;
         }

@@ -4,16 +4,11 @@
 #include "debuginfo/breakpad/inlines.h"
 #include "debuginfo/breakpad/survey.h"
 
-typedef struct {
-    uint64_t start, end;
-    uint32_t file, line;
-} fl_breakpad_line;
-
 /* One thread's memory, for one file. A zeroed decoder is ready. */
 typedef struct {
     /* For each FILE and INLINE_ORIGIN record, its position when last among a unit's strings. */
     uint32_t *places[FL_BREAKPAD_PUBLICS];
-    FL_VEC(fl_breakpad_line) lines;
+    fl_line_rows lines;
     fl_breakpad_inlines inlines;
 } fl_breakpad_decoder;
 

@@ -78,8 +78,10 @@ static bool collapse_paths(fl_breakpad_names *files, fl_arena *arena) {
     for (size_t i = 0; ok && i < files->count; i++) {
         fl_str *path = &files->items[i].name;
         char separator = fl_str_find_char(*path, '\\') == FL_NOT_FOUND ? '/' : '\\';
-        if (fl_str_find(*path, (char[]){separator, '.', '\0'}) == FL_NOT_FOUND ||
-            fl_str_starts(*path, "\\\\") || fl_str_find(*path, "://") != FL_NOT_FOUND) {
+        bool has_dots = fl_str_starts(*path, ".") ||
+                        fl_str_find(*path, (char[]){separator, '.', '\0'}) != FL_NOT_FOUND;
+        if (!has_dots || fl_str_starts(*path, "\\\\") ||
+            fl_str_find(*path, "://") != FL_NOT_FOUND) {
             continue;
         }
         given.len = 0;
