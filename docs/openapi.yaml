@@ -98,6 +98,62 @@ paths:
         "200": {$ref: "#/components/responses/Symbolication"}
         default: {$ref: "#/components/responses/Error"}
 
+  /minidump:
+    post:
+      operationId: symbolicateMinidump
+      summary: Walk and symbolicate the stacks of a minidump
+      tags: [Symbolicator]
+      security: [{}, adminToken: []]
+      parameters:
+        - $ref: "#/components/parameters/timeout"
+        - $ref: "#/components/parameters/scope"
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema:
+              type: object
+              required: [upload_file_minidump]
+              properties:
+                upload_file_minidump: {$ref: "#/components/schemas/File"}
+                sources: {$ref: "#/components/schemas/Sources"}
+                options: {$ref: "#/components/schemas/Options"}
+                rewrite_first_module: {$ref: "#/components/schemas/RewriteRules"}
+      responses:
+        "200": {$ref: "#/components/responses/Symbolication"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /symbolicate-any:
+    post:
+      operationId: symbolicateStoredFile
+      summary: Symbolicate a minidump or a crash report that lies at a URL
+      tags: [Symbolicator]
+      security: [{}, adminToken: []]
+      parameters:
+        - $ref: "#/components/parameters/timeout"
+        - $ref: "#/components/parameters/scope"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [symbolicate]
+              properties:
+                symbolicate:
+                  type: object
+                  required: [type, storage_url]
+                  properties:
+                    type: {enum: [minidump, applecrashreport]}
+                    storage_url: {type: string}
+                    storage_token: {type: string, description: Sent as a bearer token.}
+                    rewrite_first_module: {$ref: "#/components/schemas/RewriteRules"}
+                sources: {$ref: "#/components/schemas/Sources"}
+                options: {$ref: "#/components/schemas/Options"}
+      responses:
+        "200": {$ref: "#/components/responses/Symbolication"}
+        default: {$ref: "#/components/responses/Error"}
+
   /requests/{id}:
     get:
       operationId: poll
@@ -1122,6 +1178,33 @@ paths:
         "204": {description: It may.}
         default: {$ref: "#/components/responses/Error"}
 
+  /api/{project}/minidump:
+    parameters: [$ref: "#/components/parameters/dsnProject"]
+    post:
+      operationId: sendMinidump
+      summary: Send a minidump, as Breakpad and Crashpad do
+      tags: [Ingest]
+      security: [dsnKey: [], dsnKeyInQuery: []]
+      requestBody:
+        required: true
+        content:
+          application/octet-stream: {}
+          multipart/form-data:
+            schema:
+              type: object
+              description: Other fields describe the event, and other files are attached to it.
+              required: [upload_file_minidump]
+              properties:
+                upload_file_minidump: {$ref: "#/components/schemas/File"}
+                sentry: {type: object, description: "The event's release, tags, user and so on."}
+      responses:
+        "200":
+          description: It is on disk, and will be the event with this id.
+          content:
+            text/plain:
+              schema: {type: string, format: uuid}
+        default: {$ref: "#/components/responses/Error"}
+
   /api/v1/projects/{project}/reports:
     post:
       operationId: sendReports
@@ -1660,6 +1743,16 @@ components:
         apply_source_context: {type: boolean, default: true}
         frame_order: {enum: [callee_first, caller_first], default: callee_first}
 
+    RewriteRules:
+      type: array
+      description: Renames the lowest module's debug file for sources. The first match applies.
+      maxItems: 8
+      items:
+        type: object
+        required: [from, to]
+        properties:
+          from: {type: string, description: A regular expression.}
+          to: {type: string, description: "Its replacement, which may hold $1 or $name."}
     Sources:
       description: These replace the configured sources. docs/sources.md has each type's fields.
       type: array

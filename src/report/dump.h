@@ -41,4 +41,5 @@ typedef struct {
     fl_str reason;    /* as Symbolicator's `crash_reason`; empty with no exception */
     uint64_t address; /* the exception's */
     fl_str assertion;
+    fl_str first_debug_file; /* to ask sources for in place of the first image's own, if any */
 } fl_dump;

@@ -32,7 +32,7 @@ static unsigned seconds(uint64_t milliseconds) {
 }
 
 /* libcurl counts milliseconds in an int. */
-static unsigned timeout(uint64_t milliseconds) {
+unsigned fl_transfer_seconds(uint64_t milliseconds) {
     return seconds(fl_min(milliseconds, INT_MAX - 1000));
 }
 
@@ -49,9 +49,9 @@ fl_fetcher *fl_server_fetcher_create(fl_server *server) {
                                .cleaning_seconds = seconds(s->cache_cleanup_interval),
                                .convert = fl_convert_in_child,
                                .convert_context = server->children,
-                               .connect_seconds = timeout(s->connect_timeout),
-                               .silence_seconds = timeout(s->head_timeout),
-                               .download_seconds = timeout(s->max_download_timeout),
+                               .connect_seconds = fl_transfer_seconds(s->connect_timeout),
+                               .silence_seconds = fl_transfer_seconds(s->head_timeout),
+                               .download_seconds = fl_transfer_seconds(s->max_download_timeout),
                                .max_download_size = s->max_download_size,
                                .requests_may_reach_reserved_addresses = s->connect_to_reserved_ips,
                                .requests_may_read_files = s->allow_filesystem_sources,

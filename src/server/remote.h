@@ -7,6 +7,9 @@
 /* Its context is the server's children. */
 fl_converter fl_convert_in_child;
 
+/* A timeout from the settings, as a transfer takes it. */
+unsigned fl_transfer_seconds(uint64_t milliseconds);
+
 /* NULL when out of memory. */
 fl_fetcher *fl_server_fetcher_create(fl_server *server);
 

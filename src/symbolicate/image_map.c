@@ -76,6 +76,9 @@ static void seek(fl_image_map *map, fl_image *image, fl_image_state *state, bool
         image->is_unverified = state->by_name.symbols;
     }
     fl_remote_image remote = remote_image_of(image);
+    if (image == map->report->images.items) {
+        remote.debug_file = fl_str_or(map->report->dump.first_debug_file, remote.debug_file);
+    }
     state->finding = state->by_name.namesake_count
                          ? (fl_finding){.symbols = state->by_name.symbols}
                          : map->provider->find(map->provider, &query,

@@ -58,6 +58,9 @@ static bool complete(fl_provider *provider, fl_report *report,
     fl_resolve_options resolving = {
         .names = options->format == FAULTLINE_FORMAT_JSON ? FL_NAMES_SENTRY : FL_NAMES_APPLE,
         .imitates_symbolicatecrash = options->imitates_symbolicatecrash && report->source.len};
+    if (options->amend) {
+        options->amend(options->amend_context, report);
+    }
     fl_remap(report, provider, &outcome->warnings);
     fl_image_map map;
     bool ok = fl_image_map_init(&map, report, provider);

@@ -12,6 +12,9 @@ typedef struct {
     bool is_brief;           /* in text */
     fl_source_tree *sources; /* or NULL */
     fl_request_options json;
+    /* If set, may change each report once it is read. */
+    void (*amend)(const void *context, fl_report *report);
+    const void *amend_context;
 } fl_symbolicate_options;
 
 typedef struct {

@@ -85,8 +85,7 @@ static fl_json_document *parse_value(const fl_report_input *input, fl_str *text,
             return NULL;
         }
         value = fl_str_take(*text, extent.offset);
-        document = fl_json_parse(value.ptr, value.len, root, &cause);
-        document = document ? document : fl_json_parse_mended(value, root, &cause);
+        document = fl_json_parse_leniently(value, root, &cause);
     }
     if (!document) {
         fail_at(input, text->ptr, cause, error);

@@ -1,3 +1,4 @@
+#include "report/read/minidump/minidump.h"
 #include "server/dashboard/lookup.h"
 #include "server/dashboard/views.h"
 #include "server/symbolicator/state.h"
@@ -26,7 +27,9 @@ bool fl_view_original(fl_view *view) {
         return false;
     }
     bool is_json = fl_str_starts(fl_buffer_str(view->out), "{");
-    fl_view_make_download(view, OPAQUE_TYPE, name_of(view, &event, is_json ? "json" : "txt"));
+    bool is_dump = fl_is_minidump(fl_str_as_bytes(fl_buffer_str(view->out)));
+    const char *ending = is_json ? "json" : is_dump ? "dmp" : "txt";
+    fl_view_make_download(view, OPAQUE_TYPE, name_of(view, &event, ending));
     return true;
 }
 

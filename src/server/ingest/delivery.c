@@ -58,6 +58,8 @@ static void take_receipt(void *context, const fl_error *error) {
         /* Anybody may have a DSN, and need not learn where the data folder is. */
         fl_str cause = fl_path_basename(fl_str_of(t->failure.message));
         fl_http_fail(t->request, 503, "it could not be stored: %.*s", FL_STR_ARG(cause));
+    } else if (t->delivery.is_answer_text) {
+        fl_http_answer(t->request, 200, "text/plain; charset=utf-8", &t->delivery.answer);
     } else {
         fl_http_answer_json(t->request, 200, &t->delivery.answer);
     }

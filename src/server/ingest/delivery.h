@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     FL_VEC(fl_parcel) parcels;
     fl_buffer answer; /* the JSON for a 200; it fails when anything here lacks memory */
+    bool is_answer_text; /* rather than JSON */
 } fl_delivery;
 
 /* Copies the message, with the time and with `contents` as its body. */

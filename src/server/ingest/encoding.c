@@ -1,6 +1,7 @@
 /* Each decoder works in one pass, which is the quickest way, and starts again if it lacks room. */
 #include "server/ingest/encoding.h"
 
+#include "io/libarchive.h"
 #include "server/http/answer.h"
 
 #include <brotli/decode.h>
@@ -85,6 +86,34 @@ static outcome decode_zstd(fl_str input, fl_buffer *out, size_t room) {
     }
 }
 
+static outcome read_raw(struct archive *archive, fl_buffer *out, size_t room) {
+    la_ssize_t size = 1;
+    while (size > 0 && out->len < room) {
+        size = fl_libarchive.read_data(archive, out->data + out->len, room - out->len);
+        out->len += size > 0 ? (size_t)size : 0;
+    }
+    char beyond = 0;
+    size = size > 0 ? fl_libarchive.read_data(archive, &beyond, 1) : size;
+    return size > 0 ? LACKS_ROOM : size == 0 ? DECODED : DAMAGED;
+}
+
+/* A libarchive that was built without a filter warns, and would run a program in its place. */
+static outcome decode_xz_or_bzip2(fl_str input, fl_buffer *out, size_t room) {
+    struct archive *archive = fl_libarchive_load(NULL) ? fl_libarchive.read_new() : NULL;
+    if (!archive) {
+        return LACKS_MEMORY;
+    }
+    struct archive_entry *entry = NULL;
+    bool is_open = fl_libarchive.read_support_filter_xz(archive) == ARCHIVE_OK &&
+                   fl_libarchive.read_support_filter_bzip2(archive) == ARCHIVE_OK &&
+                   fl_libarchive.read_support_format_raw(archive) == ARCHIVE_OK &&
+                   fl_libarchive.read_open_memory(archive, input.ptr, input.len) == ARCHIVE_OK &&
+                   fl_libarchive.read_next_header(archive, &entry) == ARCHIVE_OK;
+    outcome result = is_open ? read_raw(archive, out, room) : DAMAGED;
+    fl_libarchive.read_free(archive);
+    return result;
+}
+
 static decoder *decoder_named(fl_str name) {
     static const struct {
         const char *name;
@@ -113,18 +142,7 @@ static outcome decode_within(decoder *decode, fl_str input, uint64_t limit, fl_b
     }
 }
 
-bool fl_decode_body(fl_http_request *request, uint64_t limit, fl_buffer *storage, fl_str *body) {
-    fl_str name = fl_str_trim(fl_http_header(request, "Content-Encoding"));
-    *body = fl_http_body(request);
-    /* Some SDKs name the character set here. */
-    if (!name.len || fl_str_iis(name, "identity") || fl_str_iis(name, "utf-8")) {
-        return true;
-    }
-    decoder *decode = decoder_named(name);
-    if (!decode) {
-        fl_http_fail(request, 415, "the Content-Encoding must be gzip, deflate, br or zstd");
-        return false;
-    }
+static bool decode_or_refuse(fl_http_request *request, decoder *decode, fl_str name, uint64_t limit, fl_buffer *storage, fl_str *body) {
     outcome result = decode_within(decode, *body, limit, storage);
     if (result == LACKS_ROOM) {
         fl_http_fail(request, 413, "the body unpacks to more than the limit of %" PRIu64 " bytes",
@@ -137,4 +155,35 @@ bool fl_decode_body(fl_http_request *request, uint64_t limit, fl_buffer *storage
     }
     *body = fl_buffer_str(storage);
     return result == DECODED;
+}
+
+bool fl_decode_body(fl_http_request *request, uint64_t limit, fl_buffer *storage, fl_str *body) {
+    fl_str name = fl_str_trim(fl_http_header(request, "Content-Encoding"));
+    *body = fl_http_body(request);
+    /* Some SDKs name the character set here. */
+    if (!name.len || fl_str_iis(name, "identity") || fl_str_iis(name, "utf-8")) {
+        return true;
+    }
+    decoder *decode = decoder_named(name);
+    if (!decode) {
+        fl_http_fail(request, 415, "the Content-Encoding must be gzip, deflate, br or zstd");
+        return false;
+    }
+    return decode_or_refuse(request, decode, name, limit, storage, body);
+}
+
+bool fl_decode_file(fl_http_request *request, uint64_t limit, fl_buffer *storage, fl_str *file) {
+    static const struct {
+        const char *magic, *name;
+        decoder *decode;
+    } formats[] = {{"\x1f\x8b", "gzip", decode_gzip},
+                   {"\x28\xb5\x2f\xfd", "zstd", decode_zstd},
+                   {"\xfd\x37zXZ", "xz", decode_xz_or_bzip2},
+                   {"BZh", "bzip2", decode_xz_or_bzip2}};
+    for (size_t i = 0; i < FL_COUNT(formats); i++) {
+        if (fl_str_starts(*file, formats[i].magic)) {
+            return decode_or_refuse(request, formats[i].decode, fl_str_of(formats[i].name), limit, storage, file);
+        }
+    }
+    return true;
 }

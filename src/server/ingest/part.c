@@ -1,6 +1,7 @@
 #include "server/ingest/part.h"
 
 #include "server/http/answer.h"
+#include "server/ingest/minidump_route.h"
 #include "server/ingest/report_route.h"
 #include "server/ingest/sentry_routes.h"
 #include "server/ingest/state.h"
@@ -52,12 +53,17 @@ static void post_event(fl_server *server, fl_http_request *request) {
     fl_handler_pool_submit(server->ingest->pool, request, fl_accept_event);
 }
 
+static void post_minidump(fl_server *server, fl_http_request *request) {
+    fl_handler_pool_submit(server->ingest->pool, request, fl_accept_minidump);
+}
+
 FL_DEFERRED(post_reports, fl_accept_reports)
 
 static const fl_route routes[] = {
     {"POST", "/api/{project}/envelope", FL_ACCESS_PUBLIC, FL_BODY_ENVELOPE,
      .handle = post_envelope},
     {"POST", "/api/{project}/store", FL_ACCESS_PUBLIC, FL_BODY_ENVELOPE, .handle = post_event},
+    {"POST", "/api/{project}/minidump", FL_ACCESS_PUBLIC, FL_BODY_ENVELOPE, .handle = post_minidump},
     {"OPTIONS", "/api/{project}/envelope", FL_ACCESS_PUBLIC, .handle = answer_preflight},
     {"OPTIONS", "/api/{project}/store", FL_ACCESS_PUBLIC, .handle = answer_preflight},
     {"POST", "/api/v1/projects/{project}/reports", FL_ACCESS_MEMBER, FL_BODY_CRASH_FILE,

@@ -40,7 +40,7 @@ static bool identify(const submission *s, fl_uuid *id, fl_error *error) {
         return fl_id_of_event(event_of(envelope), id, error);
     }
     /* With no time in them, two processes' counts of sessions may well be the same text. */
-    return envelope->has_sending_time ? fl_id_of_contents(s->body, id, error)
+    return envelope->has_sending_time || envelope->has_minidump ? fl_id_of_contents(s->body, id, error)
                                       : fl_random_bytes(id->bytes, sizeof id->bytes, error);
 }
 
@@ -58,7 +58,7 @@ static void enqueue(const submission *s) {
         fl_delivery_add(&delivery, message, is_lone_event ? event_of(&s->envelope) : s->body);
     }
     fl_json_open(&delivery.answer, NULL, '{');
-    if (s->envelope.has_event || fl_uuid_is_set(s->envelope.event_id)) {
+    if (s->envelope.has_event || s->envelope.has_minidump || fl_uuid_is_set(s->envelope.event_id)) {
         fl_json_put_word(&delivery.answer, "id", fl_uuid_format(message.id, FL_UUID_PLAIN).text);
     }
     fl_json_close(&delivery.answer, '}');

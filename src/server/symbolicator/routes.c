@@ -1,5 +1,6 @@
 #include "server/symbolicator/routes.h"
 
+#include "io/json_values.h"
 #include "report/read/request.h"
 #include "server/http/answer.h"
 #include "server/symbolicator/proxy.h"
@@ -77,10 +78,14 @@ static bool read_part(fl_task *task, fl_http_request *request, const char *name,
     return ok;
 }
 
-static void symbolicate_crash_report(fl_server *server, fl_http_request *request) {
-    fl_str report = fl_http_part(request, "apple_crash_report");
+static bool read_rewrite_rules(fl_task *task, fl_json json, fl_error *error) {
+    return fl_rewrite_rules_read(&task->rewrite_rules, json, error);
+}
+
+static void symbolicate_file(fl_server *server, fl_http_request *request, const char *part, const char *noun) {
+    fl_str report = fl_http_part(request, part);
     if (!report.ptr) {
-        fl_http_fail(request, 400, "missing apple crash report%s",
+        fl_http_fail(request, 400, "missing %s%s", noun,
                      fl_http_is_multipart(request) ? "" : ": the body must be multipart/form-data");
         return;
     }
@@ -92,10 +97,51 @@ static void symbolicate_crash_report(fl_server *server, fl_http_request *request
     task->is_crash_report = true;
     if (read_part(task, request, "sources", fl_task_use_sources) &&
         read_part(task, request, "options", read_options) &&
+        read_part(task, request, "rewrite_first_module", read_rewrite_rules) &&
         read_part(task, request, "scraping", NULL) && read_part(task, request, "platform", NULL)) {
         fl_task_run(task, request, timeout);
     } else {
         fl_task_destroy(task);
+    }
+}
+
+static void symbolicate_crash_report(fl_server *server, fl_http_request *request) {
+    symbolicate_file(server, request, "apple_crash_report", "apple crash report");
+}
+
+static void symbolicate_minidump(fl_server *server, fl_http_request *request) {
+    symbolicate_file(server, request, "upload_file_minidump", "minidump");
+}
+
+static bool read_stored_request(fl_task *task, fl_json json, fl_error *error) {
+    fl_json subject = fl_json_get(json, "symbolicate");
+    return fl_stored_file_read(&task->stored, subject, error) &&
+           read_rewrite_rules(task, fl_json_get(subject, "rewrite_first_module"), error) &&
+           read_options(task, fl_json_get(json, "options"), error) &&
+           fl_task_use_sources(task, fl_json_get(json, "sources"), error);
+}
+
+static void symbolicate_stored_file(fl_server *server, fl_http_request *request) {
+    uint64_t timeout = 0;
+    fl_task *task = read_timeout(request, &timeout) ? task_for(server, request, FL_NO_STR) : NULL;
+    if (!task) {
+        return;
+    }
+    task->is_crash_report = true;
+    fl_str body = fl_http_body(request);
+    fl_json json;
+    fl_error error;
+    const char *cause = NULL;
+    fl_json_document *document = fl_json_parse(body.ptr, body.len, &json, &cause);
+    bool ok = document ? read_stored_request(task, json, &error)
+                       : fl_fail(&error, "not valid JSON: %s", cause);
+    unsigned status = document ? 422 : 400;
+    fl_json_destroy(document);
+    if (ok) {
+        fl_task_run(task, request, timeout);
+    } else {
+        fl_task_destroy(task);
+        fl_http_fail(request, status, "%s", error.message);
     }
 }
 
@@ -112,6 +158,9 @@ const fl_route fl_symbolicator_routes[] = {
      .handle = symbolicate_javascript},
     {"POST", "/applecrashreport", FL_ACCESS_SYMBOLICATOR, FL_BODY_CRASH_FILE,
      .splits_multipart = true, .handle = symbolicate_crash_report},
+    {"POST", "/minidump", FL_ACCESS_SYMBOLICATOR, FL_BODY_CRASH_FILE, .splits_multipart = true,
+     .handle = symbolicate_minidump},
+    {"POST", "/symbolicate-any", FL_ACCESS_SYMBOLICATOR, FL_BODY_JSON, .handle = symbolicate_stored_file},
     {"GET", "/requests/{id}", FL_ACCESS_SYMBOLICATOR, .handle = poll_request},
     {"GET", "/proxy/{path...}", FL_ACCESS_SYMBOLICATOR, .handle = fl_handle_proxy},
     {0}};

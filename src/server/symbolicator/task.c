@@ -2,6 +2,7 @@
 
 #include "base/json_writer.h"
 #include "io/json_values.h"
+#include "report/read/minidump/minidump.h"
 #include "report/read/request.h"
 #include "server/http/answer.h"
 #include "symbolicate/answer_request.h"
@@ -24,6 +25,8 @@ void fl_task_destroy(fl_task *task) {
     fl_search_free(&task->search);
     fl_store_reader_free(&task->store);
     fl_sources_free(&task->sources);
+    fl_rewrite_rules_free(&task->rewrite_rules);
+    fl_stored_file_free(&task->stored);
     fl_buffer_free(&task->body);
     fl_buffer_free(&task->kept_scope);
     free(task);
@@ -148,7 +151,7 @@ static void nest_later_reports(fl_buffer *lines) {
 }
 
 static fl_job_result attempt_crash_report(fl_task *task) {
-    fl_symbolicate_options options = {.format = FAULTLINE_FORMAT_JSON, .json = task->options};
+    fl_symbolicate_options options = {.format = FAULTLINE_FORMAT_JSON, .json = task->options, .amend = fl_rewrite_first_module, .amend_context = &task->rewrite_rules};
     options.json.max_size = MAX_RESULT_SIZE;
     fl_outcome outcome;
     fl_error error;
@@ -175,6 +178,13 @@ static fl_job_result attempt(fl_task *task) {
 
 static fl_job_result run_to_end(void *work) {
     fl_task *task = work;
+    if (task->stored.url.len) {
+        fl_error error;
+        if (!fl_stored_file_fetch(&task->stored, task->server, &error)) {
+            return failure(task, 200, error.message);
+        }
+        task->contents = fl_bytes_as_str(task->stored.contents);
+    }
     fl_job_result result;
     do {
         if (task->search.provider.awaits_fetch &&
@@ -190,6 +200,12 @@ static void release(void *work) {
     fl_task_destroy(work);
 }
 
+/* Reading a source map or walking stacks may take long, however small the request. */
+static bool is_quick(const fl_task *task) {
+    return task->contents.len <= MAX_INLINE_SIZE && !task->is_javascript && !task->stored.url.len &&
+           !fl_is_minidump(fl_str_as_bytes(task->contents));
+}
+
 void fl_task_run(fl_task *task, fl_http_request *request, uint64_t timeout_ms) {
     fl_put_str(&task->kept_scope, task->scope);
     task->scope = fl_buffer_str(&task->kept_scope);
@@ -198,8 +214,7 @@ void fl_task_run(fl_task *task, fl_http_request *request, uint64_t timeout_ms) {
         fl_http_fail(request, 503, "out of memory");
         return;
     }
-    /* Reading a source map takes longer too. */
-    if (!task->is_javascript && task->contents.len <= MAX_INLINE_SIZE) {
+    if (is_quick(task)) {
         fl_job_result result = attempt(task);
         if (!task->search.provider.awaits_fetch) {
             fl_task_destroy(task);

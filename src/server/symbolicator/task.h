@@ -2,7 +2,9 @@
 #pragma once
 
 #include "report/request.h"
+#include "server/symbolicator/rewrite_rules.h"
 #include "server/symbolicator/state.h"
+#include "server/symbolicator/stored_file.h"
 #include "store/search.h"
 #include "store/store_reader.h"
 
@@ -14,6 +16,8 @@ typedef struct {
     fl_request_options options;
     fl_sources sources;
     bool has_own_sources;
+    fl_rewrite_rules rewrite_rules;
+    fl_stored_file stored; /* if any, becomes the contents */
 
     fl_buffer body, kept_scope; /* for a job */
     fl_store_reader store;

@@ -164,6 +164,7 @@ static void put_sent_surroundings(fl_buffer *out, fl_report *report) {
             put_sent_object(out, NULL, context.value);
         }
     }
+    fl_json_put_value_group(out, &report->surroundings, FL_VALUE_ANNOTATION);
     fl_json_close(out, '}');
     put_sent_breadcrumbs(out, report);
 }
@@ -171,7 +172,7 @@ static void put_sent_surroundings(fl_buffer *out, fl_report *report) {
 static void put_recorded_surroundings(fl_buffer *out, const fl_surroundings *surroundings) {
     fl_json_put_value_group(out, surroundings, FL_VALUE_USER);
     fl_json_open(out, "contexts", '{');
-    for (fl_value_group group = FL_VALUE_APP; group <= FL_VALUE_OS; group++) {
+    for (fl_value_group group = FL_VALUE_APP; group <= FL_VALUE_ANNOTATION; group++) {
         fl_json_put_value_group(out, surroundings, group);
     }
     fl_json_close(out, '}');

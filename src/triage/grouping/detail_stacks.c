@@ -100,6 +100,7 @@ static void put_call(const writer *w, fl_call call) {
     }
     fl_put_detail_place(out, fl_call_place(call));
     put_flag(out, "in_app", fl_call_is_own(w->report, call));
+    put_text(out, "trust", fl_str_of(fl_trust_name(frame->trust)));
     put_flag(out, "is_inlined", call.level + 1 < frame->place_count);
     put_flag(out, "is_culprit", is_same_call(call, w->key->culprit));
     for (size_t i = 0; i < w->key->call_count; i++) {

@@ -1,6 +1,7 @@
 #include "triage/grouping/sent.h"
 
 #include "io/json_mending.h"
+#include "report/read/minidump/minidump.h"
 #include "report/read/sentry.h"
 
 static bool read_event(fl_str contents, fl_report *report, fl_error *error) {
@@ -22,7 +23,7 @@ static bool read_event(fl_str contents, fl_report *report, fl_error *error) {
 
 bool fl_read_sent(fl_sent sent, fl_sent_report *read, fl_error *error) {
     *read = (fl_sent_report){0};
-    if (sent.is_sentry_event) {
+    if (sent.is_sentry_event && !fl_is_minidump(fl_str_as_bytes(sent.contents))) {
         return read_event(sent.contents, &read->report, error);
     }
     return fl_report_input_open(&read->input, sent.contents, error) &&

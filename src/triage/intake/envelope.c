@@ -1,6 +1,7 @@
 #include "triage/intake/envelope.h"
 
 #include "io/json_values.h"
+#include "report/read/minidump/minidump.h"
 #include "triage/intake/ids.h"
 
 #include <inttypes.h>
@@ -91,6 +92,12 @@ static bool read_item(reader *r, fl_json header) {
         return fl_fail(r->error, "an envelope may hold only one event");
     }
     envelope->has_event |= item.type == FL_ITEM_EVENT;
+    if (item.type == FL_ITEM_ATTACHMENT && !envelope->has_minidump &&
+        fl_str_is(fl_json_text_at(header, "attachment_type"), FL_MINIDUMP_ATTACHMENT) &&
+        fl_is_minidump(fl_str_as_bytes(item.payload))) {
+        item.type = FL_ITEM_MINIDUMP;
+        envelope->has_minidump = true;
+    }
     return keep(r, header, "filename", &item.filename) &&
            keep(r, header, "content_type", &item.content_type) &&
            (fl_vec_push(&envelope->items, item) || fl_fail_memory(r->error));
@@ -123,7 +130,7 @@ bool fl_envelope_read(fl_envelope *envelope, fl_str body, fl_arena *arena, fl_er
             return fl_fail_in(error, subject.message);
         }
     }
-    if (!envelope->has_event && (r.has_other_owner || !fl_uuid_is_set(envelope->event_id))) {
+    if (!envelope->has_event && !envelope->has_minidump && (r.has_other_owner || !fl_uuid_is_set(envelope->event_id))) {
         drop_attachments(envelope);
     }
     return true;

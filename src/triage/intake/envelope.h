@@ -6,13 +6,16 @@
 #include "base/uuid.h"
 #include "base/vec.h"
 
+#define FL_MINIDUMP_ATTACHMENT "event.minidump"
+
 enum { FL_MAX_ENVELOPE_ITEMS = 1000 };
 
 typedef enum {
     FL_ITEM_EVENT,
     FL_ITEM_ATTACHMENT,
     FL_ITEM_SESSION,
-    FL_ITEM_SESSION_AGGREGATES
+    FL_ITEM_SESSION_AGGREGATES,
+    FL_ITEM_MINIDUMP /* the first attachment that is marked as one, and is one */
 } fl_item_type;
 
 typedef struct {
@@ -24,7 +27,7 @@ typedef struct {
 typedef struct {
     fl_uuid event_id; /* may be unset */
     fl_str dsn;
-    bool has_event, has_sending_time;
+    bool has_event, has_minidump, has_sending_time;
     FL_VEC(fl_envelope_item) items; /* only those that the inbox keeps */
 } fl_envelope;
 

@@ -1,5 +1,6 @@
 #include "triage/intake/intake.h"
 
+#include "report/read/minidump/minidump.h"
 #include "triage/intake/envelope.h"
 #include "triage/intake/sessions.h"
 #include "triage/packing.h"
@@ -30,6 +31,20 @@ static bool add_attachment(fl_intake *intake, const fl_message *message,
     return ok || fl_fail_memory(error);
 }
 
+/* The dump becomes the report. If it is too damaged to hold the event, that is attached. */
+static bool take_minidump(fl_intake *intake, const fl_message *message, fl_str dump, fl_arena *arena, fl_error *error) {
+    fl_envelope_item event = {.filename = FL_STR("event.json"), .content_type = FL_STR("application/json"), .payload = intake->report};
+    intake->report = dump;
+    if (!event.payload.len || fl_str_is(fl_str_trim(event.payload), "{}")) {
+        return true;
+    }
+    if (!fl_put_minidump_with_event(&intake->joined, fl_str_as_bytes(dump), event.payload)) {
+        return add_attachment(intake, message, &event, arena, error);
+    }
+    intake->report = fl_buffer_str(&intake->joined);
+    return !intake->joined.failed || fl_fail_memory(error);
+}
+
 bool fl_intake_read(fl_intake *intake, const fl_message *message, fl_str body, fl_arena *arena,
                     fl_error *error) {
     *intake = (fl_intake){0};
@@ -39,11 +54,14 @@ bool fl_intake_read(fl_intake *intake, const fl_message *message, fl_str body, f
     }
     fl_envelope envelope;
     bool ok = fl_envelope_read(&envelope, body, arena, error);
-    intake->has_report = envelope.has_event;
+    intake->has_report = envelope.has_event || envelope.has_minidump;
+    fl_str dump = FL_NO_STR;
     for (size_t i = 0; ok && i < envelope.items.count; i++) {
         const fl_envelope_item *item = &envelope.items.items[i];
         if (item->type == FL_ITEM_EVENT) {
             intake->report = item->payload;
+        } else if (item->type == FL_ITEM_MINIDUMP) {
+            dump = item->payload;
         } else if (item->type == FL_ITEM_ATTACHMENT) {
             ok = add_attachment(intake, message, item, arena, error);
         } else {
@@ -51,10 +69,11 @@ bool fl_intake_read(fl_intake *intake, const fl_message *message, fl_str body, f
         }
     }
     fl_envelope_free(&envelope);
-    return ok;
+    return ok && (!dump.len || take_minidump(intake, message, dump, arena, error));
 }
 
 void fl_intake_free(fl_intake *intake) {
+    fl_buffer_free(&intake->joined);
     fl_vec_free(&intake->attachments);
     fl_vec_free(&intake->sessions);
 }

@@ -1,10 +1,11 @@
 /* Why the dump was written. */
+#include "report/read/mach_cause.h"
 #include "report/read/minidump/reason.h"
 #include "report/read/minidump/streams.h"
 
 #include <inttypes.h>
 
-enum { CONTEXT_OFFSET = 160, ASSERTION_TEXT_SIZE = 256 };
+enum { CONTEXT_OFFSET = 160, ASSERTION_TEXT_SIZE = 256, MACH_CRASH = 10 };
 
 static fl_exception_record read_record(fl_cursor *stream) {
     fl_exception_record record = {0};
@@ -19,12 +20,16 @@ static fl_exception_record read_record(fl_cursor *stream) {
     return record;
 }
 
+static bool is_darwin(const fl_report *report) {
+    return report->dump.os == FL_DUMP_MACOS || report->dump.os == FL_DUMP_IOS;
+}
+
 static fl_reason reason_for(fl_report *report, fl_exception_record *record) {
     fl_dump_os os = report->dump.os;
     fl_reason reason = {0};
     if (os == FL_DUMP_WINDOWS) {
         reason = fl_windows_reason(report, record);
-    } else if (os == FL_DUMP_MACOS || os == FL_DUMP_IOS) {
+    } else if (is_darwin(report)) {
         reason = fl_mach_reason(report, record);
     } else if (os != FL_DUMP_OTHER_OS) {
         reason = fl_linux_reason(report, record);
@@ -46,6 +51,15 @@ static void describe(fl_report *report, fl_exception_record record) {
     report->fields[FL_FIELD_EXCEPTION_TYPE] = reason.type;
     report->fields[FL_FIELD_EXCEPTION_SUBTYPE] = fl_str_trim(
         fl_report_printf(report, "%.*s at 0x%016" PRIx64, FL_STR_ARG(reason.detail), address));
+}
+
+/* For a signal that no fault raised, such as abort()'s, Crashpad has no code. Its parameters are
+ * the kernel's exception, and a word whose top byte is the signal. */
+static void describe_darwin_signal(fl_report *report, const fl_exception_record *record) {
+    if (is_darwin(report) && !record->code && record->parameters[0] == MACH_CRASH) {
+        fl_read_mach_cause(report, (fl_mach_cause){.exception = MACH_CRASH, .signal = (uint8_t)(record->parameters[1] >> 24)});
+        report->fields[FL_FIELD_EXCEPTION_SUBTYPE] = FL_NO_STR;
+    }
 }
 
 /* Breakpad's account of a call that Microsoft's C runtime refused. Only a debug build of the
@@ -81,6 +95,7 @@ fl_blamed_thread fl_minidump_read_exception(fl_minidump *dump) {
         return (fl_blamed_thread){0};
     }
     describe(report, record);
+    describe_darwin_signal(report, &record);
     stream = fl_cursor_at(bytes, CONTEXT_OFFSET, false);
     return (fl_blamed_thread){true, thread, fl_minidump_location(dump, &stream)};
 }

@@ -10,11 +10,7 @@ static void read_event(fl_minidump *dump) {
     fl_str text = fl_bytes_as_str(fl_minidump_stream(dump, FL_STREAM_EVENT));
     const char *cause = NULL;
     fl_json event = {{0}};
-    if (text.len) {
-        report->document = fl_json_parse(text.ptr, text.len, &event, &cause);
-        report->document =
-            report->document ? report->document : fl_json_parse_mended(text, &event, &cause);
-    }
+    report->document = text.len ? fl_json_parse_leniently(text, &event, &cause) : NULL;
     if (!report->document || fl_json_type_of(event) != FL_JSON_OBJECT) {
         return;
     }

@@ -36,6 +36,7 @@ function frameRow(frame) {
       { class: "name", title: frame.address },
       h("code", {}, frameName(frame)),
       frame.is_inlined && badge("inlined", "info"),
+      frame.trust === "scan" && badge("scanned", "warn"),
       frame.lacks_symbols && frame.in_app && badge("no symbols", "warn"),
     ),
     h("span", { class: "place", title: frame.path }, place),

@@ -110,6 +110,7 @@
  * @property {boolean} [lacks_symbols]
  * @property {boolean} [in_app]
  * @property {boolean} [is_inlined]
+ * @property {string} [trust]
  * @property {boolean} [is_culprit]
  * @property {boolean} [is_grouped]
  * @property {string[]} [pre_context]
