@@ -47,6 +47,7 @@ typedef struct {
     bool is_unverified; /* its debug file was matched by name, for want of an id */
     bool has_sources, is_from_source;
     const fl_fetch_result *fetched; /* NULL unless sources were asked */
+    const fl_candidate *unwind_source; /* the file that a source gave for walking, or NULL */
 } fl_image;
 
 /* What symbolication adds to the few levels that need it. */

@@ -30,6 +30,15 @@ static fl_debug_status status_of(const fl_unwind_finding *finding) {
     }
 }
 
+static const fl_candidate *chosen_of(const fl_fetch_result *fetched) {
+    for (size_t i = 0; fetched && i < fetched->candidate_count; i++) {
+        if (fetched->candidates[i].is_chosen) {
+            return &fetched->candidates[i];
+        }
+    }
+    return NULL;
+}
+
 static const fl_unwind_tables *tables_at(void *context, uint64_t address, uint64_t *image_start) {
     walk *w = context;
     fl_report *report = w->map->report;
@@ -42,6 +51,7 @@ static const fl_unwind_tables *tables_at(void *context, uint64_t address, uint64
         fl_image *image = &report->images.items[range->value - 1];
         fl_unwind_finding finding = fl_image_map_find_unwind(w->map, image);
         image->unwind_status = status_of(&finding);
+        image->unwind_source = chosen_of(finding.fetched);
         *tables = fl_arena_copy(&report->arena, &finding.tables, 1, sizeof finding.tables);
         fl_report_stored(report, *tables != NULL);
     }

@@ -28,7 +28,7 @@ static void put_features(fl_buffer *out, unsigned features, bool has_sources) {
     fl_json_close(out, '}');
 }
 
-static void put_candidate(fl_buffer *out, const fl_candidate *candidate, bool is_used) {
+static void put_candidate(fl_buffer *out, const fl_candidate *candidate, bool is_used, bool is_walked) {
     fl_json_open(out, NULL, '{');
     fl_json_put_even_if_empty(out, "source", fl_str_of(candidate->source));
     fl_json_put_even_if_empty(out, "location", fl_str_of(candidate->location));
@@ -40,6 +40,9 @@ static void put_candidate(fl_buffer *out, const fl_candidate *candidate, bool is
         fl_json_put_text(out, "details", fl_str_of(candidate->details));
     }
     fl_json_close(out, '}');
+    if (is_walked) {
+        fl_put(out, "\"unwind\":{\"status\":\"ok\"},");
+    }
     if (is_used) {
         fl_put(out, "\"debug\":{\"status\":\"ok\"},");
     }
@@ -54,13 +57,18 @@ static void put_upload(fl_buffer *out, const fl_image *image) {
                                   .location = location.message,
                                   .features = image->features,
                                   .has_sources = image->has_sources},
-                  true);
+                  true, image->unwind_status == FL_DEBUG_FOUND && !image->unwind_source);
+}
+
+static bool is_same_file(const fl_candidate *a, const fl_candidate *b) {
+    return fl_str_is(fl_str_of(a->source), b->source) && fl_str_is(fl_str_of(a->location), b->location);
 }
 
 static void put_candidates(fl_buffer *out, const fl_image *image) {
     bool is_upload = image->status == FL_DEBUG_FOUND && !image->is_from_source;
     size_t count = image->fetched ? image->fetched->candidate_count : 0;
-    if (!is_upload && !count) {
+    const fl_candidate *unlisted = image->unwind_source;
+    if (!is_upload && !count && !unlisted) {
         return;
     }
     fl_json_open(out, "candidates", '[');
@@ -69,7 +77,12 @@ static void put_candidates(fl_buffer *out, const fl_image *image) {
     }
     for (size_t i = 0; i < count; i++) {
         const fl_candidate *candidate = &image->fetched->candidates[i];
-        put_candidate(out, candidate, candidate->is_chosen && image->is_from_source);
+        bool is_walked = unlisted && is_same_file(candidate, unlisted);
+        unlisted = is_walked ? NULL : unlisted;
+        put_candidate(out, candidate, candidate->is_chosen && image->is_from_source, is_walked);
+    }
+    if (unlisted) {
+        put_candidate(out, unlisted, false, true);
     }
     fl_json_close(out, ']');
 }
@@ -87,7 +100,8 @@ void fl_json_open_image(fl_buffer *out, const fl_image *image, const fl_request_
     if (image->is_unverified) {
         fl_json_put_bool(out, "is_unverified", true);
     }
-    put_features(out, image->features, image->has_sources);
+    unsigned walked = image->unwind_status == FL_DEBUG_FOUND ? FL_HAS_UNWIND_INFO : 0;
+    put_features(out, image->features | walked, image->has_sources);
     fl_json_put_word(out, "arch", fl_arch_traits_of(image->debug_arch)->name);
     if (options->lists_candidates) {
         put_candidates(out, image);

@@ -203,6 +203,13 @@ static void fill_functions(const filling *f, const fl_stack *blamed) {
     fl_map_free(&seen);
 }
 
+/* Unwind tables are often in the binary, which may come after the debug file. */
+static bool awaits_tables(const fl_report *report, const fl_frame *frame, const fl_image *image) {
+    return frame != fl_vec_last(&report->frames) && frame[1].trust == FL_TRUST_SCAN &&
+           image->unwind_status != FL_DEBUG_FOUND && fl_uuid_is_set(image->id) &&
+           !fl_image_is_system(image);
+}
+
 static void add_lacking(const filling *f, fl_lacking_image *lacking, const fl_frame *frame) {
     const fl_image *image = fl_frame_image(f->report, frame);
     for (size_t i = 0; image && i < f->event->lacking_count; i++) {
@@ -210,7 +217,7 @@ static void add_lacking(const filling *f, fl_lacking_image *lacking, const fl_fr
             return;
         }
     }
-    if (image && fl_frame_awaits_symbols(f->report, frame)) {
+    if (image && (fl_frame_awaits_symbols(f->report, frame) || awaits_tables(f->report, frame, image))) {
         fl_arch arch = image->arch == FL_ARCH_UNKNOWN ? f->report->arch : image->arch;
         lacking[f->event->lacking_count++] =
             (fl_lacking_image){image->id, kept(f, fl_frame_image_name(f->report, frame)),

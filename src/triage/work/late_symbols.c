@@ -36,6 +36,8 @@ static uint64_t index_stamp(const char *store, fl_uuid image) {
         fl_store_original_path(&path, store, image, kind);
         stamp += stamp_of(&path);
     }
+    fl_store_unwind_path(&path, store, image);
+    stamp += stamp_of(&path);
     fl_store_links_path(&path, store, image);
     stamp += stamp_of(&path);
     fl_buffer_free(&path);
