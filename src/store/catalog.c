@@ -35,8 +35,10 @@ static unsigned worth(const fl_catalog_entry *entry) {
     unsigned features = entry->identity.features;
     /* A debug map's object files may have gone, or changed. */
     unsigned lines = features & FL_HAS_DEBUG_MAP ? 8 : features & FL_HAS_DEBUG_INFO ? 16 : 0;
-    return lines | (features & FL_HAS_SYMBOLS ? 4 : 0) | (entry->is_index ? 2 : 0) |
-           (entry->where.zip_member ? 0 : 1);
+    /* A Breakpad file says no more than the native one that it was made from, and often less. */
+    bool is_derived = lines && entry->identity.format == FL_OBJECT_BREAKPAD;
+    return (is_derived ? 12 : lines) | (features & FL_HAS_SYMBOLS ? 4 : 0) |
+           (entry->is_index ? 2 : 0) | (entry->where.zip_member ? 0 : 1);
 }
 
 static bool outranks(const fl_catalog_entry *a, const fl_catalog_entry *b) {

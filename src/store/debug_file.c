@@ -52,7 +52,8 @@ void fl_debug_file_close(fl_debug_file *file) {
 
 bool fl_is_binary_of(const fl_identity *binary, const fl_identity *dsym) {
     /* A shared cache moves an image, and keeps its UUID. */
-    return !(binary->features & FL_HAS_DEBUG_INFO) && binary->link_address == dsym->link_address;
+    return binary->format != FL_OBJECT_BREAKPAD && !(binary->features & FL_HAS_DEBUG_INFO) &&
+           binary->link_address == dsym->link_address;
 }
 
 size_t fl_debug_file_symbol_count(const fl_debug_file *file) {

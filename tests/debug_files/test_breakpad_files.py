@@ -1,5 +1,6 @@
 """Names, lines and inlined calls from Breakpad's symbol files."""
 
+import json
 import re
 from pathlib import Path
 from random import Random
@@ -137,6 +138,23 @@ def test_mutated_files_are_survived(faultline, tmp_path):
         data = (data[:start] + extreme + data[end:])[: random.randint(200, 2 * len(data))]
         (tmp_path / f"{number}.sym").write_bytes(data.replace(b"0123ABCD", b"%08X" % number))
     assert faultline("symbols", "add", tmp_path, status=None).stdout.count(".sym") > 100
+
+
+@pytest.mark.parametrize("records", ["PUBLIC 0 0 other\n", "FUNC 0 ffffff 0 other\n"])
+def test_a_native_file_with_lines_is_preferred(faultline, builder, tmp_path, records):
+    app = builder.macho()
+    file = saved(tmp_path, f"MODULE mac arm64 {app.uuid.hex.upper()}0 Shop\n{records}")
+    request = {
+        "modules": [{"type": "macho", "debug_id": str(app.uuid), "image_addr": "0x10000"}],
+        "stacktraces": [{"frames": [{"instruction_addr": hex(0x10000 + app.offset("main"))}]}],
+    }
+
+    def function(*options: object) -> str:
+        result = faultline("symbolicate", "--format=json", *options, "-", stdin=json.dumps(request))
+        return json.loads(result.stdout)["stacktraces"][0]["frames"][-1]["function"]
+
+    assert function("-s", file) == "other"
+    assert function("-s", file, "-s", app.dsym) == "main"
 
 
 def test_sorted_under_its_code_id(faultline, tmp_path):
