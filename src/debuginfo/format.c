@@ -2,9 +2,11 @@
 
 #include "debuginfo/breakpad/file.h"
 #include "debuginfo/pdb/pdb.h"
+#include "debuginfo/pe/pe.h"
 
 static const fl_debug_format *const formats[] = {
     &fl_pdb_format,
+    &fl_pe_format,
     &fl_breakpad_format,
     NULL,
 };

@@ -2,10 +2,14 @@
 
 #include "debuginfo/breakpad/unwind_table.h"
 #include "debuginfo/pdb/frames.h"
+#include "debuginfo/pe/unwind_table.h"
 #include "indexer/frame_tables.h"
 
 static void put_tables(fl_buffer tables[FL_UNWIND_KIND_COUNT], const fl_debug_file *file) {
     fl_put_frame_tables(tables, &file->object);
+    if (file->object.format == FL_OBJECT_PE) {
+        fl_pe_put_unwind_table(&tables[FL_UNWIND_PE], &file->object);
+    }
     if (file->object.format == FL_OBJECT_BREAKPAD) {
         fl_breakpad_put_unwind_table(&tables[FL_UNWIND_BREAKPAD], file->object.contents);
     }

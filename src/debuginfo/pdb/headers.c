@@ -2,6 +2,7 @@
 
 #include "base/cursor.h"
 #include "base/map.h"
+#include "debuginfo/pe/headers.h"
 
 #define NO_STREAM UINT32_MAX
 
@@ -43,23 +44,6 @@ static bool read_info(fl_pdb_headers *headers, fl_error *error) {
     return !cursor.failed || fl_fail(error, "the PDB has no GUID");
 }
 
-static fl_arch arch_of(uint16_t machine) {
-    switch (machine) {
-    case 0x14c:
-        return FL_ARCH_X86;
-    case 0x8664:
-        return FL_ARCH_X86_64;
-    case 0x1c0:
-    case 0x1c2:
-    case 0x1c4:
-        return FL_ARCH_ARM;
-    case 0xaa64:
-        return FL_ARCH_ARM64;
-    default:
-        return FL_ARCH_UNKNOWN;
-    }
-}
-
 static bool read_dbi_part(const fl_pdb_headers *headers, uint64_t offset, uint64_t size,
                           fl_arena *arena, fl_cursor *cursor, fl_error *error) {
     fl_bytes part;
@@ -96,7 +80,7 @@ static bool read_dbi(fl_pdb_headers *headers, fl_error *error) {
     uint32_t extras_size = fl_read_u32(&cursor);
     extras_offset += fl_read_u32(&cursor); /* Edit and Continue */
     headers->is_stripped = fl_read_u16(&cursor) & FLAG_STRIPPED;
-    headers->arch = arch_of(fl_read_u16(&cursor));
+    headers->arch = fl_arch_from_coff(fl_read_u16(&cursor));
     if (!read_dbi_part(headers, extras_offset, extras_size, &headers->arena, &cursor, error)) {
         return false;
     }

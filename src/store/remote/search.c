@@ -174,7 +174,7 @@ static const char *find_supplement(search *s, fl_str build_id) {
 
 /* False when there is no new candidate, which otherwise is the first that this adds. */
 static bool try_image(search *s, fl_str name, fl_file_request request, fl_cached_file *file) {
-    if (s->goal->image.type == FL_MODULE_MACHO) {
+    if (s->goal->image.type == FL_MODULE_MACHO || s->goal->image.type == FL_MODULE_PE) {
         return try_name(s, name, request, file);
     }
     size_t at = s->findings->candidates.count;
@@ -228,6 +228,10 @@ static void find_index(search *s) {
     if (image->type == FL_MODULE_ELF || image->type == FL_MODULE_UNKNOWN) {
         put_names(s, &names, FL_FILE_ELF_DEBUG, image);
         put_names(s, &names, FL_FILE_ELF_CODE, image);
+    }
+    if (image->type == FL_MODULE_PE) {
+        put_names(s, &names, FL_FILE_PDB, image);
+        put_names(s, &names, FL_FILE_PE, image);
     }
     put_names(s, &names, FL_FILE_BREAKPAD, image);
     for (fl_str rest = fl_buffer_str(&names); rest.len && !fl_findings_have_lines(s->findings);) {
