@@ -2,6 +2,7 @@
 
 #include "base/json_writer.h"
 #include "cli/command.h"
+#include "index/debug_id.h"
 
 enum { OUTCOME_WIDTH = 10, ARCH_WIDTH = 10, CONTENTS_WIDTH = 12 };
 
@@ -41,7 +42,7 @@ static fl_error warning_about(const fl_listing_row *row) {
 
 static void put_line(fl_buffer *out, const fl_listing_row *row, bool shows_path) {
     fl_printf(out, "%-*s%s  %-*s%-*s", row->outcome == FL_ONLY_SEEN ? 0 : OUTCOME_WIDTH,
-              outcome_words[row->outcome], fl_uuid_format(row->id, FL_UUID_APPLE).text, ARCH_WIDTH,
+              outcome_words[row->outcome], fl_debug_id_format(row->id, row->age, FL_UUID_APPLE).text, ARCH_WIDTH,
               fl_arch_traits_of(row->arch)->apple_name, CONTENTS_WIDTH, holds_word(row, false));
     fl_put_printable(out, row->name);
     if (shows_path) {
@@ -56,7 +57,7 @@ static void put_json(fl_buffer *out, const fl_listing_row *row) {
     if (row->problem) {
         fl_json_put_text(out, "error", fl_str_of(row->problem));
     } else {
-        fl_json_put_word(out, "debug_id", fl_uuid_format(row->id, FL_UUID_DASHED).text);
+        fl_json_put_word(out, "debug_id", fl_debug_id_format(row->id, row->age, FL_UUID_DASHED).text);
         fl_json_put_word(out, "arch", fl_arch_traits_of(row->arch)->apple_name);
         fl_json_put_text(out, "name", row->name);
         fl_json_put_word(out, "holds", holds_word(row, true));

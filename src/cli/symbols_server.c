@@ -1,6 +1,7 @@
 #include "cli/symbols_server.h"
 
 #include "base/json_writer.h"
+#include "index/debug_id.h"
 
 /* The server is silent while it indexes. */
 enum { CONNECT_SECONDS = 30, SILENCE_SECONDS = 30 * 60, RETRIES = 5 };
@@ -67,6 +68,7 @@ static void judge(fl_listing *listing, size_t index, const fl_holding *held) {
     fl_listing_row *row = &listing->rows.items[index];
     bool is_present = row->is_attachment ? held->original_sizes[row->kind] != 0
                                          : fl_holding_covers(held, row->quality.contents);
+    is_present &= fl_ages_agree(held->age, row->age);
     row->outcome = is_present ? FL_PRESENT : FL_MISSING;
     if (!is_present) {
         const char *part = row->is_attachment ? "sources" : fl_contents_word(row->quality.contents);
@@ -74,7 +76,7 @@ static void judge(fl_listing *listing, size_t index, const fl_holding *held) {
         fl_error_set(
             &problem, "%s: the server lacks the %s of %s", row->path,
             held->has_any_file && (row->is_attachment || row->quality.contents) ? part : "symbols",
-            fl_uuid_format(row->id, FL_UUID_APPLE).text);
+            fl_debug_id_format(row->id, row->age, FL_UUID_APPLE).text);
         fl_listing_add(listing, (fl_listing_row){.path = row->path, .problem = problem.message});
     }
 }

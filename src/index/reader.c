@@ -44,6 +44,10 @@ bool fl_index_open(fl_bytes file, fl_index *index, fl_error *error) {
         uint64_t offset = fl_read_u64(&cursor);
         sound = fl_bytes_slice(file, offset, fl_read_u64(&cursor), &index->parts[part]);
     }
+    if (part_count > FL_PART_COUNT) {
+        fl_cursor age = fl_cursor_at(file, fl_read_u64(&cursor), false);
+        identity->age = fl_read_u32(&age);
+    }
     if (!sound || cursor.failed) {
         return fl_fail(error, "damaged: the index's header does not describe its contents");
     }

@@ -203,7 +203,11 @@ static uint64_t part_size(const build *b, size_t part) {
 
 static void put_header(build *b, fl_buffer *out) {
     uint64_t parts[FL_PART_COUNT][2];
-    uint64_t size = FL_INDEX_HEADER_SIZE + sizeof parts;
+    /* The part with the age is short, and lies right after the table. */
+    uint64_t age = b->plan->identity.age;
+    uint64_t age_part[] = {FL_INDEX_HEADER_SIZE + sizeof parts + sizeof parts[0], sizeof age, age};
+    size_t age_size = age ? sizeof age_part : 0;
+    uint64_t size = FL_INDEX_HEADER_SIZE + sizeof parts + age_size;
     for (size_t part = 0; part < FL_PART_COUNT; part++) {
         parts[part][0] = size + padding_after(size);
         parts[part][1] = part_size(b, part);
@@ -222,8 +226,9 @@ static void put_header(build *b, fl_buffer *out) {
     put_integer(out, identity->image_size, 8);
     put_integer(out, size, 8);
     put_integer(out, b->page_shift, 4);
-    put_integer(out, FL_PART_COUNT, 4);
+    put_integer(out, FL_PART_COUNT + (age != 0), 4);
     fl_put_raw(out, parts, sizeof parts);
+    fl_put_raw(out, age_part, age_size);
 }
 
 /* Gathers small pieces in `pending`, and writes large ones from where they are. */

@@ -64,6 +64,11 @@ size_t fl_debug_file_symbol_count(const fl_debug_file *file) {
     if (file->object.format == FL_OBJECT_BREAKPAD) {
         return fl_breakpad_symbol_count(&file->object);
     }
+    if (file->object.format == FL_OBJECT_PDB || file->object.format == FL_OBJECT_PE) {
+        /* Headers do not tell, but a PDB names all that its program does. */
+        size_t estimate = file->object.format == FL_OBJECT_PDB ? SIZE_MAX : 1;
+        return file->object.features & FL_HAS_SYMBOLS ? estimate : 0;
+    }
     size_t wide_size = file->object.format == FL_OBJECT_ELF ? 24 : 16;
     size_t narrow_size = file->object.format == FL_OBJECT_ELF ? 16 : 12;
     return file->object.symbol_entries.len / (file->object.is_64_bit ? wide_size : narrow_size);

@@ -1,5 +1,7 @@
 #include "store/finder.h"
 
+#include "index/debug_id.h"
+#include "store/ages.h"
 #include "store/scan.h"
 #include "store/scripts/gather.h"
 #include "store/scripts/stored.h"
@@ -50,13 +52,21 @@ bool fl_finder_use_places(fl_finder *finder, const char *store, fl_error *error)
     return ok;
 }
 
+/* The first from this one on that is not of another age. */
+static fl_catalog_entry *fitting(fl_catalog_entry *entry, const fl_image_query *query) {
+    while (entry && !fl_ages_agree(entry->identity.age, query->age)) {
+        entry = entry->next_best;
+    }
+    return entry;
+}
+
 static fl_catalog_entry *best_entry(fl_finder *finder, const fl_image_query *query) {
-    fl_catalog_entry *best = fl_catalog_best(&finder->catalog, query->id);
+    fl_catalog_entry *best = fitting(fl_catalog_best(&finder->catalog, query->id), query);
     bool is_settled =
         best && (best->was_compared || fl_catalog_has_lines(&finder->catalog, query->id));
     if (finder->uses_places && !is_settled && fl_uuid_is_set(query->id)) {
         fl_places_search(&finder->places, query, &finder->catalog);
-        best = fl_catalog_best(&finder->catalog, query->id);
+        best = fitting(fl_catalog_best(&finder->catalog, query->id), query);
         if (best) {
             best->was_compared = true;
         }
@@ -83,7 +93,7 @@ static fl_finding find(fl_provider *self, const fl_image_query *query,
     fl_finding finding = {0};
     pthread_mutex_lock(&finder->lock);
     for (fl_catalog_entry *entry = best_entry(finder, query); entry && !finding.symbols;
-         entry = entry->next_best) {
+         entry = fitting(entry->next_best, query)) {
         fl_catalog_seek_extras(&finder->catalog, entry);
         /* Opening can take a while, and other threads may want other files. */
         pthread_mutex_unlock(&finder->lock);
@@ -94,7 +104,8 @@ static fl_finding find(fl_provider *self, const fl_image_query *query,
     finding.is_malformed = finding.unusable;
     finding.bundle = source_bundle_of(finder, query->id);
     if (!finding.symbols && !finding.unusable) {
-        finding.namesake = fl_catalog_named(&finder->catalog, query->name);
+        fl_catalog_entry *other_age = fl_catalog_best(&finder->catalog, query->id);
+        finding.namesake = other_age ? other_age : fl_catalog_named(&finder->catalog, query->name);
     }
     pthread_mutex_unlock(&finder->lock);
     return finding;
@@ -107,10 +118,10 @@ static fl_unwind_finding find_unwind(fl_provider *self, const fl_image_query *qu
     fl_unwind_finding finding = {0};
     pthread_mutex_lock(&finder->lock);
     for (const fl_catalog_entry *entry = best_entry(finder, query); entry;
-         entry = entry->next_best) {
+         entry = fitting(entry->next_best, query)) {
         fl_unwind_shelf_add_entry(&finder->unwind_tables, entry, &finding.tables);
     }
-    if (finder->uses_places) {
+    if (finder->uses_places && fl_store_may_have_age(finder->places.store, query->id, query->age)) {
         fl_unwind_shelf_add_stored(&finder->unwind_tables, finder->places.store, query->id,
                                    &finding.tables);
     }

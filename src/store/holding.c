@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/json_writer.h"
+#include "index/debug_id.h"
 #include "io/json_values.h"
 
 #include <stdio.h>
@@ -12,6 +13,7 @@ static void read_index(fl_holding *holding, const char *path) {
     const fl_identity *identity = &file.index.identity;
     if (fl_file_map(path, &file.mapping, NULL) && fl_index_open(file.mapping, &file.index, NULL) &&
         fl_uuid_eq(identity->id, holding->id)) {
+        holding->age = identity->age;
         holding->arch = identity->arch;
         snprintf(holding->name, sizeof holding->name, "%.*s", FL_STR_ARG(identity->name));
         holding->quality = fl_quality_of_index(&file);
@@ -47,7 +49,7 @@ bool fl_holding_covers(const fl_holding *holding, fl_contents contents) {
 
 void fl_put_holding_json(fl_buffer *out, const fl_holding *holding) {
     fl_json_open(out, NULL, '{');
-    fl_json_put_word(out, "debug_id", fl_uuid_format(holding->id, FL_UUID_DASHED).text);
+    fl_json_put_word(out, "debug_id", fl_debug_id_format(holding->id, holding->age, FL_UUID_DASHED).text);
     fl_json_put_word(out, "arch", fl_arch_traits_of(holding->arch)->apple_name);
     fl_json_put_text(out, "name", fl_str_of(holding->name));
     fl_json_put_word(out, "holds", fl_contents_word(holding->quality.contents));
@@ -68,6 +70,7 @@ fl_holding fl_holding_from_json(fl_json item) {
     fl_str id = fl_json_text_at(item, "debug_id");
     fl_str name = fl_json_text_at(item, "name");
     holding.has_any_file = fl_uuid_eat(&id, &holding.id);
+    holding.age = fl_eat_age(&id);
     snprintf(holding.name, sizeof holding.name, "%.*s", FL_STR_ARG(name));
     for (fl_original_kind kind = 0; kind < FL_ORIGINAL_KIND_COUNT; kind++) {
         holding.original_sizes[kind] =

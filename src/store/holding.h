@@ -10,7 +10,8 @@ enum { FL_MAX_HOLDINGS_AT_ONCE = 1000 };
 
 typedef struct {
     fl_uuid id;
-    fl_arch arch; /* this and the next two are those of the index, if there is one */
+    uint32_t age; /* this and the next three are those of the index, if there is one */
+    fl_arch arch;
     char name[256];
     fl_quality quality;
     uint64_t original_sizes[FL_ORIGINAL_KIND_COUNT]; /* 0 for one that is not there */

@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "io/parallel.h"
+#include "store/ages.h"
 #include "store/deposit.h"
 #include "store/import_attachments.h"
 #include "store/reindex.h"
@@ -73,7 +74,7 @@ static bool import_entry(import *job, unsigned worker, const fl_catalog_entry *e
     if (is_large) {
         pthread_mutex_lock(&job->large_image_turn);
     }
-    bool ok =
+    bool ok = fl_store_make_way(request->store, &entry->identity, error) &&
         fl_store_deposit(request->store, symbols, is_large ? request->threads : 1, row, error);
     if (is_large) {
         pthread_mutex_unlock(&job->large_image_turn);
@@ -116,7 +117,7 @@ static bool needs_no_other_file(const fl_listing_row *row) {
 
 /* Several files with one id make one row, about the last that changed the store. */
 static fl_listing_row combine(fl_listing_row earlier, fl_listing_row later) {
-    if (earlier.outcome == FL_ONLY_SEEN || earlier.outcome == FL_SKIPPED) {
+    if (earlier.outcome == FL_ONLY_SEEN || earlier.outcome == FL_SKIPPED || later.age > earlier.age) {
         return later;
     }
     if (!fl_changed_the_store(later.outcome) || later.quality.contents < earlier.quality.contents) {
@@ -150,7 +151,7 @@ static void import_image(void *context, unsigned worker, size_t index) {
     for (const fl_catalog_entry *entry = job->images.items[index]; entry;
          entry = entry->next_best) {
         bool is_indexed =
-            needs_no_other_file(&result) && !entry->was_rejected && !job->request->keeps_originals;
+            needs_no_other_file(&result) && result.age == entry->identity.age && !entry->was_rejected && !job->request->keeps_originals;
         if (is_indexed && !is_worth_unwinding(entry)) {
             continue;
         }

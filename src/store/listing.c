@@ -12,6 +12,7 @@ void fl_listing_free(fl_listing *listing) {
 
 fl_listing_row fl_listing_row_of(const fl_catalog_entry *entry) {
     return (fl_listing_row){.id = entry->identity.id,
+.age = entry->identity.age,
                             .arch = entry->identity.arch,
                             .name = entry->identity.name,
                             .path = entry->path};
@@ -19,6 +20,7 @@ fl_listing_row fl_listing_row_of(const fl_catalog_entry *entry) {
 
 fl_listing_row fl_listing_row_of_attachment(const fl_original *attachment, const char *path) {
     return (fl_listing_row){.id = attachment->identity.id,
+.age = attachment->identity.age,
                             .arch = attachment->identity.arch,
                             .name = attachment->identity.name,
                             .path = path,

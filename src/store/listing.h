@@ -22,6 +22,7 @@ static inline bool fl_changed_the_store(fl_outcome outcome) {
 typedef struct {
     uint64_t order;
     fl_uuid id;
+    uint32_t age;
     fl_arch arch;
     fl_str name;
     const char *path;

@@ -6,6 +6,7 @@
 /* What a report says about an image. */
 typedef struct {
     fl_uuid id;
+    uint32_t age;
     fl_str code_id; /* in hexadecimal; for ELF, the whole build id */
     fl_str name, path;
     bool is_elf;

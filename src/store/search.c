@@ -10,7 +10,7 @@ static const fl_fetch_result given_up = {.status = FL_FETCH_FAILED};
 static uint64_t key_of(const fl_remote_image *image) {
     uint64_t name = image->type == FL_MODULE_SCRIPT ? fl_str_hash(image->code_file) : 0;
     return name + fl_uuid_hash(image->id) + 3 * fl_str_hash(image->code_id) +
-           UINT64_C(64) * image->wants_unwind + image->type;
+           UINT64_C(128) * image->age + UINT64_C(64) * image->wants_unwind + image->type;
 }
 
 static fl_fetch_request request_of(fl_search *search) {

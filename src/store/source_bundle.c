@@ -3,6 +3,7 @@
 #include "base/cursor.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "index/debug_id.h"
 #include "io/json_values.h"
 
 #include <inttypes.h>
@@ -60,7 +61,7 @@ static fl_str unpack(const fl_zip_member *member, fl_arena *arena) {
 static bool read_identity(fl_source_bundle *bundle, fl_json manifest) {
     fl_identity *identity = &bundle->identity;
     fl_str id = fl_json_text_at(manifest, "debug_id");
-    fl_uuid_eat(&id, &identity->id);
+    identity->age = fl_uuid_eat(&id, &identity->id) ? fl_eat_age(&id) : 0;
     identity->arch = fl_arch_from_name(fl_json_text_at(manifest, "arch"));
     identity->build_id = fl_decode_hex(fl_json_text_at(manifest, "code_id"), bundle->code_id,
                                        sizeof bundle->code_id);

@@ -1,5 +1,7 @@
 #include "store/store_reader.h"
 
+#include "index/debug_id.h"
+#include "store/ages.h"
 #include "store/layout.h"
 #include "store/scripts/stored.h"
 #include "store/unwind_file.h"
@@ -29,7 +31,8 @@ static fl_finding find(fl_provider *self, const fl_image_query *query,
     fl_store_id_folder(&reader->path, reader->store,
                        (fl_bytes){query->id.bytes, sizeof query->id.bytes});
     if (fl_uuid_is_set(query->id) && access(fl_buffer_cstring(&reader->path), F_OK) == 0) {
-        finding.symbols = index_of(reader, query->id, &finding.is_malformed);
+        fl_symbols *symbols = index_of(reader, query->id, &finding.is_malformed);
+        finding.symbols = symbols && fl_ages_agree(symbols->identity.age, query->age) ? symbols : NULL;
         finding.bundle = bundle_of(reader, query->id);
     }
     return finding;
@@ -40,6 +43,9 @@ static fl_unwind_finding find_unwind(fl_provider *self, const fl_image_query *qu
     (void)remote;
     fl_store_reader *reader = (fl_store_reader *)self;
     fl_unwind_finding finding = {0};
+    if (!fl_store_may_have_age(reader->store, query->id, query->age)) {
+        return finding;
+    }
     fl_store_unwind_path(&reader->path, reader->store, query->id);
     finding.tables = fl_borrow_unwind_file(&reader->loans, fl_buffer_cstring(&reader->path),
                                            &finding.is_malformed);

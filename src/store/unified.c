@@ -11,11 +11,11 @@
 
 void fl_put_unified_id(fl_buffer *out, const fl_identity *identity) {
     fl_bytes code_id = fl_code_id_of(identity);
-    if (code_id.len > 1) {
+    if (code_id.len > 1 && !identity->age) {
         fl_put_hex_bytes(out, code_id);
     } else {
         /* Breakpad's form: the UUID and an age. */
-        fl_printf(out, "%s0", fl_uuid_format(identity->id, FL_UUID_PLAIN).text);
+        fl_printf(out, "%s%x", fl_uuid_format(identity->id, FL_UUID_PLAIN).text, identity->age);
     }
 }
 
@@ -58,7 +58,8 @@ static const char *format_word(const fl_original *original) {
     if (original->kind != FL_ORIGINAL_EXECUTABLE && original->kind != FL_ORIGINAL_DEBUG_INFO) {
         return fl_original_name(original->kind);
     }
-    return original->identity.format == FL_OBJECT_ELF ? "elf" : "macho";
+    static const char *const words[] = {[FL_OBJECT_MACHO] = "macho", [FL_OBJECT_ELF] = "elf", [FL_OBJECT_PDB] = "pdb", [FL_OBJECT_PE] = "pe"};
+    return words[original->identity.format];
 }
 
 static bool put_meta(fl_buffer *path, const fl_original *original, fl_error *error) {

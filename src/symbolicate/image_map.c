@@ -45,12 +45,19 @@ void fl_image_map_free(fl_image_map *map) {
     fl_vec_free(&map->by_address);
 }
 
+static fl_module_type module_type_of(const fl_image *image) {
+    if (image->type == FL_IMAGE_ELF || image->type == FL_IMAGE_PE) {
+        return image->type == FL_IMAGE_ELF ? FL_MODULE_ELF : FL_MODULE_PE;
+    }
+    bool is_macho = !image->type_name.len || fl_str_is(image->type_name, "macho") ||
+                    fl_str_is(image->type_name, "apple");
+    return is_macho ? FL_MODULE_MACHO : FL_MODULE_UNKNOWN;
+}
+
 static fl_remote_image remote_image_of(const fl_image *image) {
-    fl_module_type type = image->type == FL_IMAGE_ELF ? FL_MODULE_ELF : FL_MODULE_MACHO;
-    bool is_typed = !image->type_name.len || fl_str_is(image->type_name, "macho") ||
-                    fl_str_is(image->type_name, "apple") || image->type == FL_IMAGE_ELF;
-    return (fl_remote_image){.type = is_typed ? type : FL_MODULE_UNKNOWN,
+    return (fl_remote_image){.type = module_type_of(image),
                              .id = image->id,
+                             .age = image->age,
                              .code_id = image->code_id,
                              .code_file = fl_str_or(image->path, image->name),
                              .debug_file = fl_str_or(image->debug_file, image->path),
@@ -59,6 +66,7 @@ static fl_remote_image remote_image_of(const fl_image *image) {
 
 static fl_image_query query_of(const fl_image *image) {
     return (fl_image_query){.id = image->id,
+                            .age = image->age,
                             .code_id = image->code_id,
                             .name = fl_str_or(fl_path_basename(image->path), image->name),
                             .path = image->path,

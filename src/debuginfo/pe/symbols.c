@@ -19,7 +19,8 @@ static uint32_t place_in_file(const reader *r, fl_bytes name) {
 }
 
 static void add(reader *r, fl_symbol symbol) {
-    symbol.address &= ~(uint64_t)(r->object->arch == FL_ARCH_ARM); /* the mark of Thumb code */
+    uint64_t thumb_bit = r->object->arch == FL_ARCH_ARM;
+    symbol.address &= ~thumb_bit;
     if (fl_ranges_find(&r->code, symbol.address)) {
         r->failed |= !fl_vec_push(&r->table->symbols, symbol);
     }

@@ -46,14 +46,15 @@ static void add_image(fl_report *report, fl_given_module *given, uint64_t addres
                       .has_checksum = given->checksum.len};
     if (fl_str_is(given->type, "elf")) {
         image.type = FL_IMAGE_ELF;
-    } else if (fl_str_is(given->type, "pe") || fl_str_is(given->type, "pe_dotnet") ||
-               fl_str_is(given->type, "wasm")) {
+    } else if (fl_str_is(given->type, "pe")) {
+        image.type = FL_IMAGE_PE;
+    } else if (fl_str_is(given->type, "pe_dotnet") || fl_str_is(given->type, "wasm")) {
         image.type = FL_IMAGE_OTHER;
     } else if (!fl_str_is(given->type, "macho")) {
         given->type = FL_STR("unknown");
     }
     image.name = image.path.len ? FL_NO_STR : fl_path_basename(image.debug_file);
-    image.id = fl_sentry_image_id(&image, given->debug_id);
+    fl_read_sentry_image_id(&image, given->debug_id);
     fl_report_add_image(report, &image);
 }
 

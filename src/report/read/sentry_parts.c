@@ -1,11 +1,15 @@
 #include "report/read/sentry_parts.h"
 
 #include "base/path.h"
+#include "index/debug_id.h"
 #include "io/json_values.h"
 
 static fl_image_type type_named(fl_str name) {
     if (fl_str_iis(name, "elf")) {
         return FL_IMAGE_ELF;
+    }
+    if (fl_str_iis(name, "pe")) {
+        return FL_IMAGE_PE;
     }
     return !name.len || fl_str_iis(name, "macho") || fl_str_iis(name, "apple") ||
                    fl_str_iis(name, "symbolic")
@@ -13,18 +17,16 @@ static fl_image_type type_named(fl_str name) {
                : FL_IMAGE_OTHER;
 }
 
-fl_uuid fl_sentry_image_id(const fl_image *image, fl_str debug_id) {
+void fl_read_sentry_image_id(fl_image *image, fl_str debug_id) {
     uint8_t bytes[sizeof(fl_uuid)] = {0};
-    fl_uuid id = {{0}};
-    if (fl_uuid_eat(&debug_id, &id)) {
-        return id;
+    fl_str code_id = image->code_id;
+    if (fl_uuid_eat(&debug_id, &image->id)) {
+        image->age = fl_eat_age(&debug_id);
+    } else if (image->type == FL_IMAGE_ELF) {
+        image->id = fl_uuid_from_build_id(fl_decode_hex(code_id, bytes, sizeof bytes), false);
+    } else {
+        fl_uuid_eat(&code_id, &image->id);
     }
-    fl_str text = image->code_id;
-    if (image->type != FL_IMAGE_ELF) {
-        fl_uuid_eat(&text, &id);
-        return id;
-    }
-    return fl_uuid_from_build_id(fl_decode_hex(text, bytes, sizeof bytes), false);
 }
 
 static void read_image(fl_report *report, fl_json json) {
@@ -66,7 +68,7 @@ static void read_image(fl_report *report, fl_json json) {
     if (image.arch == FL_ARCH_UNKNOWN) {
         image.arch = fl_arch_from_macho((uint32_t)cpu_type, (uint32_t)cpu_subtype);
     }
-    image.id = fl_sentry_image_id(&image, id);
+    fl_read_sentry_image_id(&image, id);
     fl_report_add_image(report, &image);
 }
 

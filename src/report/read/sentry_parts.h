@@ -3,8 +3,8 @@
 
 #include "report/report.h"
 
-/* What `debug_id` says, or else what the image's code id stands for. */
-fl_uuid fl_sentry_image_id(const fl_image *image, fl_str debug_id);
+/* Sets the id and age to what `debug_id` says, or else what the image's code id stands for. */
+void fl_read_sentry_image_id(fl_image *image, fl_str debug_id);
 
 void fl_read_sentry_images(fl_report *report, fl_json images);
 

@@ -1,6 +1,7 @@
 #include "server/upload/symbols_routes.h"
 
 #include "base/json_writer.h"
+#include "index/debug_id.h"
 #include "io/json_values.h"
 #include "server/http/answer.h"
 #include "server/upload/spool.h"
@@ -52,7 +53,11 @@ void fl_handle_symbols_upload(fl_server *server, fl_http_request *request) {
 }
 
 static bool read_id(fl_str text, fl_uuid *id) {
-    return fl_uuid_eat(&text, id) && !text.len;
+    bool has_uuid = fl_uuid_eat(&text, id);
+    if (fl_str_starts(text, "-")) {
+        fl_eat_age(&text);
+    }
+    return has_uuid && !text.len;
 }
 
 static bool look_up(const char *store, fl_json ids, fl_buffer *held, fl_buffer *missing) {
