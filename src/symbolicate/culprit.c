@@ -51,7 +51,8 @@ static ownership ownership_of(const fl_report *report, const fl_frame *frame) {
     if (frame->runtime) {
         fl_place place = fl_frame_outermost(frame);
         bool is_library = (place.notes && place.notes->is_library) || !place.line ||
-                          fl_str_starts(place.path, "node:");
+                          fl_str_starts(place.path, "node:") ||
+                          fl_str_find(place.path, "node_modules/") != FL_NOT_FOUND;
         return is_library ? BORROWED : OWN;
     }
     const fl_image unlisted = {.name = frame->image_name, .path = frame->image_name};

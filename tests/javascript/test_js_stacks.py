@@ -108,7 +108,7 @@ def test_hermes_offsets_go_through_the_only_map(faultline, corpus):
 
 def test_a_number_is_a_ram_bundles_module_or_a_chunk(faultline, corpus, bundle, stack, tmp_path):
     source_map = corpus / "sourcemap/ram-bundle-indexed.map"
-    found = places(faultline, "a@3.js:1:60\nb@1.js:1:60\n", "-s", source_map)
+    found = places(faultline, "a@3.js:1:90\nb@1.js:1:90\n", "-s", source_map)
     assert [place[1].rpartition("/")[2] for place in found] == ["other.js", "1.js"]
     shutil.copy(bundle.script, tmp_path / "7.js")
     shutil.copy(bundle.map, tmp_path / "7.js.map")

@@ -153,7 +153,8 @@ static fl_str remap_frame(remapper *r, fl_frame *frame, fl_str called) {
     fl_original_position position;
     bool is_mapped = fl_js_look_up(script, given.line, given.column, &position);
     if (needs_map || !r->has_any_map) {
-        warn(r->warnings, script, !is_mapped);
+        /* A bundler's own code has no source, even in the right map. */
+        warn(r->warnings, script, !is_mapped && script->finding.match != FL_BY_DEBUG_ID);
     }
     if (needs_map && !script->image_number) {
         script->image_number = image_of(r->report, script);

@@ -47,10 +47,9 @@ static bool is_script(const fl_frame *frame) {
 
 static bool is_own_script(fl_call call) {
     fl_place place = fl_call_place(call);
+    bool is_built_in = !place.path.len && !fl_json_exists(call.frame->sent);
     /* An SDK sees only the bundle, all of which it takes for the app's. */
-    if ((place.notes && place.notes->is_library) ||
-        (call.frame->runtime && !place.path.len && !place.line &&
-         !fl_json_exists(call.frame->sent))) {
+    if (is_built_in || (place.notes && place.notes->is_library)) {
         return false;
     }
     fl_json said = fl_json_get(call.frame->sent, "in_app");
