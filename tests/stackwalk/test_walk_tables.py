@@ -1,9 +1,11 @@
 """Stacks by unwind tables, against the return addresses that running programs noted."""
 
+import shutil
 from random import Random
 
 import pytest
 from walked_programs import (
+    BUILD_ID,
     FUNCTIONS,
     assert_walked,
     elf_program,
@@ -117,6 +119,32 @@ def test_a_store_gains_tables_from_its_own_originals(faultline, program, split):
     faultline("symbols", "add", faultline.store)
     assert unwind.read_bytes() == contents
     assert faultline("symbols", "list").stdout == listed
+
+
+@pytest.fixture
+def source(split, tmp_path):
+    folder = tmp_path / "source" / BUILD_ID.hex()[:2]
+    folder.mkdir(parents=True)
+    shutil.copy(split[0], folder / BUILD_ID.hex()[2:])
+    shutil.copy(split[1], folder / f"{BUILD_ID.hex()[2:]}.debug")
+    return {"id": "ours", "type": "filesystem", "path": str(folder.parent)}
+
+
+def post(server, dump):
+    return server.post("/minidump", parts=[("upload_file_minidump", "crash.dmp", dump)]).json
+
+
+def test_the_server_takes_tables_from_a_source(serve, program, source):
+    server = serve(config={"sources": [source]})
+    answer = post(server, program.dump)
+    assert_walked_and_named(answer, program)
+
+
+def test_the_server_takes_tables_from_uploads(faultline, serve, program, split):
+    server = serve()
+    faultline("symbols", "upload", "--server", server.url, "--token", server.token, *split)
+    answer = post(server, program.dump)
+    assert_walked_and_named(answer, program)
 
 
 @pytest.mark.parametrize("build", ["x86 debug_frame", "thumb exidx", "arm64 eh_frame", "compact"])
