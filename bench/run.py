@@ -20,6 +20,7 @@ import reload
 import reload_swift
 import stripped
 import tables
+import windows
 from contest import Contest
 from inputs import INPUTS, Input
 from results import Result
@@ -43,6 +44,7 @@ TABLES = {
     "device-names": device_names.main,
     "demangle": demangle.main,
     "breakpad": breakpad.main,
+    "pdb": windows.main,
     "budgets": budgets.main,
     "guards": guards.main,
     "reload": reload.main,
