@@ -71,6 +71,7 @@ class Source:
     def __init__(self) -> None:
         self.files: dict[str, bytes | int] = {}
         self.asked: list[str] = []
+        self.authorizations: list[str] = []
         self.was_asked = threading.Event()
         self.gate = threading.Event()
         self.gate.set()
@@ -79,6 +80,7 @@ class Source:
         class Handler(BaseHTTPRequestHandler):
             def do_GET(self) -> None:
                 source.asked.append(self.path)
+                source.authorizations += self.headers.get_all("Authorization", [])
                 source.was_asked.set()
                 source.gate.wait(HANG_SECONDS)
                 found = source.files.get(self.path, 404)

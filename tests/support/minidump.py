@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from uuid import UUID
 
+from support.builder import Image
+
 PLATFORMS = {"windows": 2, "macos": 0x8101, "ios": 0x8102, "linux": 0x8201, "android": 0x8203}
 THREADS, MODULES, MEMORY, EXCEPTION, SYSTEM, MEMORY_64, MISC, THREAD_NAMES = 3, 4, 5, 6, 7, 9, 15, 24
 BREAKPAD_INFO, ASSERTION, CRASHPAD_INFO = 0x47670001, 0x47670002, 0x43500001
@@ -148,3 +150,14 @@ class Minidump:
         directory = self.place(b"".join(entries))
         struct.pack_into("<4sIII4xI", self.data, 0, b"MDMP", 0xA793, len(entries), directory, TIME)
         return bytes(self.data)
+
+
+def crash_in(image: Image, *symbols: str, fault_address: int = 0x10) -> Minidump:
+    """A macOS dump of an arm64 image, with a chain of frame records through these functions."""
+    base, stack = 0x104000000, 0x16F000000
+    pc, *callers = (base + image.offset(name) + 4 for name in symbols)
+    records = [struct.pack("<QQ", stack + 16 * i, caller) for i, caller in enumerate(callers, 1)]
+    thread = Thread(7, {"pc": pc, "sp": stack, "fp": stack}, stack, b"".join(records) + bytes(16))
+    codeview = pdb_codeview(image.uuid, 0, image.name)
+    module = Module(f"/Applications/{image.name}", base, image.text_size, codeview)
+    return Minidump("arm64", "macos", [thread], [module], Fault(7, 1, 1, fault_address))
