@@ -64,11 +64,11 @@ def test_candidates_say_which_file_served_for_what(trusting, source, shop, dump)
 
 
 def test_the_first_modules_debug_file_is_sought_under_another_name(trusting, source):
-    sources = [source.settings | {"layout": {"type": "symstore"}}]
+    sources = [source.settings | {"layout": {"type": "native"}}]
     names = {"C:\\out\\shop.exe.pdb": "electron.exe.pdb", "Shop Helper (GPU)": "Electron Helper (GPU)", "a.v12-x.pdb": "a.12$.pdb", "shop.pdb": "shop.pdb"}
     for number, (name, sought) in enumerate(names.items(), 1):
-        module = Module("C:\\shop.exe", 0x400000, 0x1000, pdb_codeview(UUID(int=number), 1, name))
-        dump = Minidump("x86", "windows", [Thread(1, {"eip": 0x400100})], [module]).to_bytes()
+        module = Module("/Shop", 0x400000, 0x1000, pdb_codeview(UUID(int=number), 0, name))
+        dump = Minidump("x86", "macos", [Thread(1, {"eip": 0x400100})], [module]).to_bytes()
         result = send(trusting, dump, sources=sources, rewrite_first_module=ELECTRON)
         assert result["modules"][0]["debug_file"] == name
         assert sought in {unquote(path).split("/")[1] for path in source.asked}
