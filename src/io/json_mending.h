@@ -9,7 +9,8 @@
 fl_json_document *fl_json_parse_mended(fl_str text, fl_json *root, const char **cause);
 
 /* Parses `text` as it is or, failing that, mended. */
-static inline fl_json_document *fl_json_parse_leniently(fl_str text, fl_json *root, const char **cause) {
+static inline fl_json_document *fl_json_parse_leniently(fl_str text, fl_json *root,
+                                                        const char **cause) {
     fl_json_document *document = fl_json_parse(text.ptr, text.len, root, cause);
     return document ? document : fl_json_parse_mended(text, root, cause);
 }

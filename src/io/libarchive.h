@@ -12,9 +12,9 @@
     X(read_support_format_zip_seekable)                                                            \
     X(read_support_format_tar)                                                                     \
     X(read_support_format_cab)                                                                     \
-    X(read_support_format_raw) \
-    X(read_support_filter_xz) \
-    X(read_support_filter_bzip2) \
+    X(read_support_format_raw)                                                                     \
+    X(read_support_filter_xz)                                                                      \
+    X(read_support_filter_bzip2)                                                                   \
     X(read_open_memory)                                                                            \
     X(read_next_header)                                                                            \
     X(read_data)                                                                                   \

@@ -46,7 +46,7 @@ typedef struct {
     fl_arch debug_arch;
     bool is_unverified; /* its debug file was matched by name, for want of an id */
     bool has_sources, is_from_source;
-    const fl_fetch_result *fetched; /* NULL unless sources were asked */
+    const fl_fetch_result *fetched;    /* NULL unless sources were asked */
     const fl_candidate *unwind_source; /* the file that a source gave for walking, or NULL */
 } fl_image;
 
@@ -149,7 +149,7 @@ typedef struct {
     fl_stack_gap gap;
     fl_str name, queue;
     fl_str exception_type, exception_message; /* of its own, where exceptions are chained */
-    uint64_t sample_count; /* for a path through a tree of samples; else 0 */
+    uint64_t sample_count;                    /* for a path through a tree of samples; else 0 */
     size_t first_frame, frame_count;
     size_t first_register, register_count;
     fl_memory_region memory; /* in a dump: the stack itself */
@@ -198,8 +198,8 @@ typedef struct {
     fl_uuid process_id;       /* of the main executable, where a header gives it */
     fl_json sentry_event;     /* the whole of it, when the input is one */
 
-    unsigned runtimes;        /* 1 << fl_runtime, for each but the native one that has a frame */
-    FL_VEC(fl_edit) edits;    /* in the order of `source`; only text with `runtimes` has them */
+    unsigned runtimes;     /* 1 << fl_runtime, for each but the native one that has a frame */
+    FL_VEC(fl_edit) edits; /* in the order of `source`; only text with `runtimes` has them */
 
     fl_map image_by_id; /* filled when first asked */
     fl_arena arena;

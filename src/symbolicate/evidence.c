@@ -81,8 +81,9 @@ fl_evidence fl_evidence_gather(fl_report *report, const fl_stack *blamed) {
                       (!fl_evidence_has_type(&e, "EXC_") && !was_sent &&
                        (fl_evidence_has_type(&e, "SIGSEGV") || fl_evidence_has_type(&e, "SIGBUS")));
     e.is_trap = fl_evidence_has_type(&e, "_BREAKPOINT") || fl_evidence_has_type(&e, "SIGTRAP") ||
-                fl_evidence_has_type(&e, "_INSTRUCTION") ||
-                fl_evidence_has_type(&e, "SIGILL");
-    e.has_fault_address = e.is_bad_access && (report->dump.is_present ? find_dump_address(&e, &e.fault_address) : find_fault_address(&e, &e.fault_address));
+                fl_evidence_has_type(&e, "_INSTRUCTION") || fl_evidence_has_type(&e, "SIGILL");
+    e.has_fault_address =
+        e.is_bad_access && (report->dump.is_present ? find_dump_address(&e, &e.fault_address)
+                                                    : find_fault_address(&e, &e.fault_address));
     return e;
 }

@@ -31,18 +31,26 @@ def dump(app):
 def packed(value):
     """MessagePack, in its wider forms."""
     if isinstance(value, dict):
-        return struct.pack(">BH", 0xDE, len(value)) + b"".join(packed(k) + packed(v) for k, v in value.items())
+        return struct.pack(">BH", 0xDE, len(value)) + b"".join(
+            packed(k) + packed(v) for k, v in value.items()
+        )
     if isinstance(value, list):
         return bytes([0x90 + len(value)]) + b"".join(map(packed, value))
     if isinstance(value, str):
         return bytes([0xD9, len(value.encode())]) + value.encode()
     if isinstance(value, bool):
         return b"\xc3" if value else b"\xc2"
-    return struct.pack(">Bd", 0xCB, value) if isinstance(value, float) else struct.pack(">Bi", 0xD2, value)
+    return (
+        struct.pack(">Bd", 0xCB, value)
+        if isinstance(value, float)
+        else struct.pack(">Bi", 0xD2, value)
+    )
 
 
 def post(inbox, body=None, **options):
-    return inbox.server.post(f"/api/{inbox.project}/minidump/?sentry_key={inbox.key}", body, **options)
+    return inbox.server.post(
+        f"/api/{inbox.project}/minidump/?sentry_key={inbox.key}", body, **options
+    )
 
 
 def event_of(inbox, answer):
@@ -52,7 +60,9 @@ def event_of(inbox, answer):
 
 def test_crashpads_compressed_form_with_sentrys_files(inbox, dump):
     def crumbs(*seconds):
-        return b"".join(packed({"timestamp": f"2024-01-01T00:00:0{n}Z", "message": str(n)}) for n in seconds)
+        return b"".join(
+            packed({"timestamp": f"2024-01-01T00:00:0{n}Z", "message": str(n)}) for n in seconds
+        )
 
     extra = {"depth": -300, "ratio": 0.5, "list": [True, False]}
     sent = {"event_id": str(uuid4()), "release": "shop@2", "user": {"id": "ann"}, "extra": extra}
@@ -68,7 +78,12 @@ def test_crashpads_compressed_form_with_sentrys_files(inbox, dump):
     answer = post(inbox, chunks, headers=MULTIPART | {"Content-Encoding": "gzip"})
     event = event_of(inbox, answer)
     assert answer.text == sent["event_id"]
-    assert (event["kind"], event["release"], event["user"], event["os"]) == ("crash", "shop@2", "ann", "macOS 1.2.3")
+    assert (event["kind"], event["release"], event["user"], event["os"]) == (
+        "crash",
+        "shop@2",
+        "ann",
+        "macOS 1.2.3",
+    )
     assert event["title"].startswith("EXC_BAD_ACCESS: null dereference")
     assert event["detail"]["extra"] == extra | {"guid": "1234"}
     assert [crumb["message"] for crumb in event["detail"]["breadcrumbs"]] == ["1", "2", "3"]
@@ -91,7 +106,9 @@ def test_fields_are_merged_into_one_event(inbox, dump):
 
 
 def test_a_bare_dump_counts_once_however_it_is_compressed(inbox, dump):
-    answers = [post(inbox, pack(dump)) for pack in (bytes, gzip.compress, lzma.compress, bz2.compress)]
+    answers = [
+        post(inbox, pack(dump)) for pack in (bytes, gzip.compress, lzma.compress, bz2.compress)
+    ]
     event = event_of(inbox, answers[0])
     assert len({answer.text for answer in answers}) == len(inbox.events()) == 1
     original = inbox.request("GET", f"events/{event['id']}/original")
@@ -100,9 +117,13 @@ def test_a_bare_dump_counts_once_however_it_is_compressed(inbox, dump):
 
 
 def test_every_way_in_leads_to_one_issue(inbox, app):
-    first, second, third, fourth = (crash_in(app, "stock_reserve", "place_order", fault_address=n).to_bytes() for n in range(4))
+    first, second, third, fourth = (
+        crash_in(app, "stock_reserve", "place_order", fault_address=n).to_bytes() for n in range(4)
+    )
     post(inbox, first)
-    inbox.post_envelope(envelope([(ATTACHED, second), ("event", {"message": "boom", "release": "r"})]))
+    inbox.post_envelope(
+        envelope([(ATTACHED, second), ("event", {"message": "boom", "release": "r"})])
+    )
     inbox.post_envelope(envelope([(ATTACHED, third)]))
     inbox.send_report(fourth)
     assert [issue["count"] for issue in inbox.issues()] == [4]
@@ -162,8 +183,15 @@ def test_refusals_name_their_cause(inbox, dump):
 def test_damaged_forms_are_answered(inbox, dump):
     random = Random(9)
     event = packed({"tags": {"a": "b"}, "extra": {"n": [1, 2.5, {"deep": [True]}]}})
-    head = [("__sentry-event", "e", event), ("__sentry-breadcrumb1", "b", b"\x91" * 100), ("sentry[a][b]", b"c")]
+    head = [
+        ("__sentry-event", "e", event),
+        ("__sentry-breadcrumb1", "b", b"\x91" * 100),
+        ("sentry[a][b]", b"c"),
+    ]
     body = multipart([*head, ("upload_file_minidump", "a", dump)])
     forms = [mutated(body, [range(len(body) - len(dump))], random) for _ in range(60)]
-    assert {post(inbox, form, headers=MULTIPART, status=None).status for form in forms} == {200, 400}
+    assert {post(inbox, form, headers=MULTIPART, status=None).status for form in forms} == {
+        200,
+        400,
+    }
     inbox.settle()

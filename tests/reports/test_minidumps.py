@@ -1,4 +1,4 @@
-"""Reading minidumps: public ones against Symbolicator's results, and written ones for each stream."""
+"""Reading minidumps: public ones against Symbolicator's results, and written ones by stream."""
 
 import json
 import re
@@ -23,7 +23,9 @@ AT_CODE = {"rip": 0x400100, "rsp": 0x7000}
 def read(faultline):
     def run(dump, *options):
         data = dump if isinstance(dump, bytes) else dump.to_bytes()
-        return json.loads(faultline("symbolicate", "--format", "json", *options, "-", stdin=data).stdout)
+        return json.loads(
+            faultline("symbolicate", "--format", "json", *options, "-", stdin=data).stdout
+        )
 
     return run
 
@@ -62,9 +64,13 @@ def check_holds(ours, expected, where="result"):
 def test_public_dumps_give_symbolicators_result(read, corpus, system, symbols):
     folder = corpus / f"minidump/sentry-{system}"
     # The public dump has its user's name blanked.
-    snapshot = re.sub("/Users/[a-z]+", "/Users/xxxxxx", (folder / "expected-symbolicator.snap").read_text())
+    snapshot = re.sub(
+        "/Users/[a-z]+", "/Users/xxxxxx", (folder / "expected-symbolicator.snap").read_text()
+    )
     *_, expected = yaml.safe_load_all(snapshot)
-    result = read((folder / "crash.dmp").read_bytes(), *(["-s", corpus / symbols] if symbols else []))
+    result = read(
+        (folder / "crash.dmp").read_bytes(), *(["-s", corpus / symbols] if symbols else [])
+    )
     # The snapshot has none of the inlined calls that the PDB records.
     for trace in result["stacktraces"]:
         trace["frames"] = [frame for frame in trace["frames"] if not frame.get("is_inlined")]
@@ -105,13 +111,33 @@ REASONS = [
     ("linux", Fault(1, 8, 99), "SIGFPE / 0x00000063 / 0x0", "arithmetic"),
     ("linux", Fault(1, 2**32 - 1), "DUMP_REQUESTED / 0x0", None),
     ("linux", Fault(1, 77, 1), "unknown 0x0000004d / 0x00000001 / 0x0", None),
-    ("ios", Fault(1, 1, 2, 1 << 32), "EXC_BAD_ACCESS / KERN_PROTECTION_FAILURE / 0x100000000", "bad_access"),
+    (
+        "ios",
+        Fault(1, 1, 2, 1 << 32),
+        "EXC_BAD_ACCESS / KERN_PROTECTION_FAILURE / 0x100000000",
+        "bad_access",
+    ),
     ("macos", Fault(1, 2, 1), "EXC_BAD_INSTRUCTION / EXC_I386_INVOP / 0x0", "trap"),
     ("macos", Fault(1, 5, 0x10002), "EXC_SOFTWARE / SIGABRT / 0x0", "abort"),
     ("macos", Fault(1, 0x43507378), "Simulated Exception / 0x0", None),
-    ("windows", Fault(1, 0xC0000005, 0, 0x400100, [0, 4]), "EXCEPTION_ACCESS_VIOLATION_READ / 0x4", "null_dereference"),
-    ("windows", Fault(1, 0xC0000006, 0, 0, [8, 1 << 20, 0xC000009C]), "EXCEPTION_IN_PAGE_ERROR_EXEC / STATUS_DEVICE_DATA_ERROR / 0x100000", "bad_access"),
-    ("windows", Fault(1, 0xC0000409, 0, 0, [7]), "EXCEPTION_STACK_BUFFER_OVERRUN / FAST_FAIL_FATAL_APP_EXIT / 0x0", "abort"),
+    (
+        "windows",
+        Fault(1, 0xC0000005, 0, 0x400100, [0, 4]),
+        "EXCEPTION_ACCESS_VIOLATION_READ / 0x4",
+        "null_dereference",
+    ),
+    (
+        "windows",
+        Fault(1, 0xC0000006, 0, 0, [8, 1 << 20, 0xC000009C]),
+        "EXCEPTION_IN_PAGE_ERROR_EXEC / STATUS_DEVICE_DATA_ERROR / 0x100000",
+        "bad_access",
+    ),
+    (
+        "windows",
+        Fault(1, 0xC0000409, 0, 0, [7]),
+        "EXCEPTION_STACK_BUFFER_OVERRUN / FAST_FAIL_FATAL_APP_EXIT / 0x0",
+        "abort",
+    ),
     ("windows", Fault(1, 0xC00000FD), "EXCEPTION_STACK_OVERFLOW / 0x0", "stack_overflow"),
     ("windows", Fault(1, 0xC0000094), "EXCEPTION_INT_DIVIDE_BY_ZERO / 0x0", "arithmetic"),
     ("windows", Fault(1, 0xE06D7363), "Unhandled C++ Exception / 0x0", "uncaught_exception"),
@@ -119,7 +145,9 @@ REASONS = [
 ]
 
 
-@pytest.mark.parametrize(("os", "fault", "reason", "kind"), REASONS, ids=[row[2] for row in REASONS])
+@pytest.mark.parametrize(
+    ("os", "fault", "reason", "kind"), REASONS, ids=[row[2] for row in REASONS]
+)
 def test_each_systems_exceptions_are_named_and_diagnosed(read, os, fault, reason, kind):
     result = read(simple(os=os, fault=fault))
     assert (result["crashed"], result["crash_reason"]) == (True, reason)
@@ -128,7 +156,9 @@ def test_each_systems_exceptions_are_named_and_diagnosed(read, os, fault, reason
 
 def test_a_dump_on_request_is_no_crash(read):
     threads = [Thread(1, AT_CODE), Thread(2, AT_CODE)]
-    result = read(simple(threads=threads, streams={dumps.BREAKPAD_INFO: struct.pack("<3I", 2, 0, 2)}))
+    result = read(
+        simple(threads=threads, streams={dumps.BREAKPAD_INFO: struct.pack("<3I", 2, 0, 2)})
+    )
     assert (result["crashed"], result["crash_reason"]) == (False, "")
     assert [trace["is_requesting"] for trace in result["stacktraces"]] == [False, True]
 
@@ -177,7 +207,10 @@ def test_a_stack_that_the_device_walked_is_preferred(read):
     frames = struct.pack("<QIIQII", 0x400300, 0, 3, 0x400400, 3, 4)
     stream = struct.pack("<7I4x", 1, 1, 2, 7, 1, 0, 2) + frames + b"paymain"
     (trace,) = read(simple(streams={0x53790001: stream}))["stacktraces"]
-    assert [(f["function"], f["trust"]) for f in trace["frames"]] == [("pay", "prewalked"), ("main", "prewalked")]
+    assert [(f["function"], f["trust"]) for f in trace["frames"]] == [
+        ("pay", "prewalked"),
+        ("main", "prewalked"),
+    ]
 
 
 def annotated():
@@ -189,8 +222,16 @@ def annotated():
     def listed(*entries):
         return dump.location(counted(entries))
 
-    objects = [text(key) + struct.pack("<I", kind) + text("7") for key, kind in [("cart", 1), ("raw", 0x8000)]]
-    module = bytes(4) + listed(text("Out of stock")) + listed(text("prod") + text("Other")) + listed(*objects)
+    objects = [
+        text(key) + struct.pack("<I", kind) + text("7")
+        for key, kind in [("cart", 1), ("raw", 0x8000)]
+    ]
+    module = (
+        bytes(4)
+        + listed(text("Out of stock"))
+        + listed(text("prod") + text("Other"))
+        + listed(*objects)
+    )
     pairs = listed(text("prod") + text("Shop"), text("ver") + text("1.4"))
     dump.streams[dumps.CRASHPAD_INFO] = bytes(36) + pairs + listed(bytes(4) + dump.location(module))
     return dump.to_bytes()
@@ -200,13 +241,17 @@ def test_annotations_of_the_process_and_its_modules(read, faultline):
     result = read(annotated())
     assert result["annotations"] == {"prod": "Shop", "ver": "1.4", "cart": "7"}
     assert result["crash_details"] == "Out of stock"
-    assert "Annotations:\n  | prod: Shop\n" in faultline("symbolicate", "-", stdin=annotated()).stdout
+    assert (
+        "Annotations:\n  | prod: Shop\n" in faultline("symbolicate", "-", stdin=annotated()).stdout
+    )
 
 
 def test_a_zip_of_dumps_is_symbolicated_as_text(faultline, builder, tmp_path):
     image = builder.macho()
     with zipfile.ZipFile(tmp_path / "dumps.zip", "w") as archive:
-        archive.writestr("no-suffix", dumps.crash_in(image, "stock_reserve", "place_order").to_bytes())
+        archive.writestr(
+            "no-suffix", dumps.crash_in(image, "stock_reserve", "place_order").to_bytes()
+        )
     text = faultline("symbolicate", "-s", image.dsym, tmp_path / "dumps.zip").stdout
     assert "KERN_INVALID_ADDRESS at 0x0000000000000010" in text
     assert text.index("Thread 7 Crashed") < text.index("stock_reserve") < text.index("place_order")
@@ -235,7 +280,10 @@ def with_repeated_name():
         (lambda: simple(streams={dumps.SYSTEM: b""}).to_bytes(), "has no system information"),
         (lambda: simple(streams={dumps.SYSTEM: b"\3" + bytes(55)}).to_bytes(), "processor (0x3)"),
         (lambda: simple(threads=[]).to_bytes(), "has no threads"),
-        (lambda: simple(streams={dumps.THREADS: counted([bytes(48)] * 32_769)}).to_bytes(), "limit of 32,768"),
+        (
+            lambda: simple(streams={dumps.THREADS: counted([bytes(48)] * 32_769)}).to_bytes(),
+            "limit of 32,768",
+        ),
         (with_repeated_name, "limit of 16 MiB"),
     ],
 )
@@ -256,13 +304,18 @@ def test_a_dump_that_lost_its_end_gives_what_it_has(read, corpus):
 
 def test_damage_never_crashes_the_reader(faultline, corpus, tmp_path):
     random = Random(9)
-    samples = [annotated(), *(path.read_bytes() for path in sorted(corpus.glob("minidump/**/*.dmp")))]
+    samples = [
+        annotated(),
+        *(path.read_bytes() for path in sorted(corpus.glob("minidump/**/*.dmp"))),
+    ]
     for number in range(400):
         data = samples[number % len(samples)]
         count, start = struct.unpack_from("<II", data, 8)
         directory = range(start, start + 12 * count)
         entries = struct.iter_unpack("<3I", data[directory.start : directory.stop])
         streams = [range(offset, offset + min(size, 400)) for _, size, offset in entries if size]
-        (tmp_path / f"{number}.dmp").write_bytes(mutated(data, [directory, range(4, len(data)), *streams], random))
+        (tmp_path / f"{number}.dmp").write_bytes(
+            mutated(data, [directory, range(4, len(data)), *streams], random)
+        )
     result = faultline("symbolicate", "--format", "json", tmp_path, status=1)
     assert len([json.loads(line) for line in result.stdout.splitlines()]) > 200

@@ -48,7 +48,9 @@ def test_a_dump_is_walked_with_the_uploads(server, dump):
 
 
 def test_what_is_missing_or_damaged_is_named(server, dump):
-    assert server.post("/minidump", parts=[("other", b"")], status=400).json == {"detail": "missing minidump"}
+    assert server.post("/minidump", parts=[("other", b"")], status=400).json == {
+        "detail": "missing minidump"
+    }
     result = send(server, dump[:100])
     assert result["status"] == "failed"
     assert "cut short" in result["message"]
@@ -58,14 +60,24 @@ def test_candidates_say_which_file_served_for_what(trusting, source, shop, dump)
     source.files[unified_path(shop.image.uuid, "executable")] = shop.image.binary.read_bytes()
     sources = [source.settings]
     (module,) = send(trusting, dump, sources=sources, options={"dif_candidates": True})["modules"]
-    uses = {use: each["location"].rsplit("/", 1)[1] for each in module["candidates"] for use in ("debug", "unwind") if use in each}
+    uses = {
+        use: each["location"].rsplit("/", 1)[1]
+        for each in module["candidates"]
+        for use in ("debug", "unwind")
+        if use in each
+    }
     assert uses == {"debug": "debuginfo", "unwind": "executable"}
     assert module["unwind_status"] == "found"
 
 
 def test_the_first_modules_debug_file_is_sought_under_another_name(trusting, source):
     sources = [source.settings | {"layout": {"type": "native"}}]
-    names = {"C:\\out\\shop.exe.pdb": "electron.exe.pdb", "Shop Helper (GPU)": "Electron Helper (GPU)", "a.v12-x.pdb": "a.12$.pdb", "shop.pdb": "shop.pdb"}
+    names = {
+        "C:\\out\\shop.exe.pdb": "electron.exe.pdb",
+        "Shop Helper (GPU)": "Electron Helper (GPU)",
+        "a.v12-x.pdb": "a.12$.pdb",
+        "shop.pdb": "shop.pdb",
+    }
     for number, (name, sought) in enumerate(names.items(), 1):
         module = Module("/Shop", 0x400000, 0x1000, pdb_codeview(UUID(int=number), 0, name))
         dump = Minidump("x86", "macos", [Thread(1, {"eip": 0x400100})], [module]).to_bytes()
@@ -84,7 +96,10 @@ def test_a_stored_dump_is_fetched(trusting, source, shop, dump):
     source.files["/dump"] = dump
     sources = [source.settings]
     base = source.url.rstrip("/")
-    result = trusting.post("/symbolicate-any", json_body=stored(f"{base}/dump", storage_token="t0ken") | {"sources": sources}).json
+    result = trusting.post(
+        "/symbolicate-any",
+        json_body=stored(f"{base}/dump", storage_token="t0ken") | {"sources": sources},
+    ).json
     assert functions(result) == ["stock_reserve", "place_order"]
     assert source.authorizations == ["Bearer t0ken"]
     absent = trusting.post("/symbolicate-any", json_body=stored(f"{base}/absent")).json
@@ -95,4 +110,7 @@ def test_a_stored_dump_keeps_to_the_rules_for_sources(server, source):
     result = server.post("/symbolicate-any", json_body=stored(source.url)).json
     assert (result["status"], source.asked) == ("failed", [])
     for body in ({}, stored("a.dmp"), stored(source.url, storage_token="a\nb")):
-        assert "symbolicate." in server.post("/symbolicate-any", json_body=body, status=422).json["detail"]
+        assert (
+            "symbolicate."
+            in server.post("/symbolicate-any", json_body=body, status=422).json["detail"]
+        )

@@ -6,6 +6,7 @@ import re
 import openapi_spec_validator
 
 from support.folders import CHECKOUT
+from support.minidump import Minidump, Module, Thread
 from support.openapi import OPERATIONS, SPEC, TEXT, check_against
 
 
@@ -76,6 +77,10 @@ def test_real_requests_and_answers_have_the_described_shapes(serve):
         "modules": [{"type": "macho", "debug_id": uuid, "image_addr": "0x10000"}],
     }
     assert "Cart.m" in call("POST", "/symbolicate", json_body=request).text
+    dump = Minidump(threads=[Thread(1, {"rip": 0x1010})], modules=[Module("a", 0x1000, 0x100)])
+    call("POST", "/minidump", parts=[("upload_file_minidump", dump.to_bytes())])
+    stored_dump = {"type": "minidump", "storage_url": server.url}
+    call("POST", "/symbolicate-any", json_body={"symbolicate": stored_dump})
     call("GET", "/requests/{id}", status=404)
     stack = {"frames": [{"abs_path": "app.js", "lineno": 1}]}
     call("POST", "/symbolicate-js", json_body={"stacktraces": [stack]})
@@ -94,6 +99,7 @@ def test_real_requests_and_answers_have_the_described_shapes(serve):
     for path in ("/api/{project}/envelope", "/api/{project}/store"):
         call("OPTIONS", path, status=204)
         call("POST", path, "1", status=401)
+    call("POST", "/api/{project}/minidump", "1", status=401)
 
     for (method, path), operation in OPERATIONS.items():
         if operation["tags"] == ["Views"]:

@@ -8,7 +8,16 @@ from uuid import UUID
 from support.builder import Image
 
 PLATFORMS = {"windows": 2, "macos": 0x8101, "ios": 0x8102, "linux": 0x8201, "android": 0x8203}
-THREADS, MODULES, MEMORY, EXCEPTION, SYSTEM, MEMORY_64, MISC, THREAD_NAMES = 3, 4, 5, 6, 7, 9, 15, 24
+THREADS, MODULES, MEMORY, EXCEPTION, SYSTEM, MEMORY_64, MISC, THREAD_NAMES = (
+    3,
+    4,
+    5,
+    6,
+    7,
+    9,
+    15,
+    24,
+)
 BREAKPAD_INFO, ASSERTION, CRASHPAD_INFO = 0x47670001, 0x47670002, 0x43500001
 TIME = 1_700_000_000
 
@@ -128,7 +137,9 @@ class Minidump:
 
     def _exception(self, fault: Fault) -> bytes:
         count = len(fault.parameters)
-        head = struct.pack("<I4xII8xQI4x", fault.thread, fault.code, fault.flags, fault.address, count)
+        head = struct.pack(
+            "<I4xII8xQI4x", fault.thread, fault.code, fault.flags, fault.address, count
+        )
         parameters = struct.pack(f"<{count}Q", *fault.parameters).ljust(120, b"\0")
         return head + parameters + self._context(fault.registers)
 

@@ -104,15 +104,16 @@ static void read_images(fl_report *report, const fl_record *record) {
     bool is_elf = record->event.system == FL_SYSTEM_LINUX;
     for (size_t i = 0; i < record->image_count && !report->failure; i++) {
         const fl_record_image *image = &record->images[i];
-        fl_report_add_image(report, &(fl_image){.address = image->address,
-                                                .size = image->size,
-                                                .id = image->uuid,
-                                                .name = fl_path_basename(image->path),
-                                                .path = image->path,
-                                                .code_id = fl_report_hexadecimal(report, image->build_id),
-                                                .type = is_elf ? FL_IMAGE_ELF : FL_IMAGE_MACHO,
-                                                .arch = image->arch ? image->arch : report->arch,
-                                                .is_said_system = image->is_system});
+        fl_report_add_image(report,
+                            &(fl_image){.address = image->address,
+                                        .size = image->size,
+                                        .id = image->uuid,
+                                        .name = fl_path_basename(image->path),
+                                        .path = image->path,
+                                        .code_id = fl_report_hexadecimal(report, image->build_id),
+                                        .type = is_elf ? FL_IMAGE_ELF : FL_IMAGE_MACHO,
+                                        .arch = image->arch ? image->arch : report->arch,
+                                        .is_said_system = image->is_system});
     }
 }
 

@@ -39,8 +39,8 @@ static bool has_any_suffix(fl_str name, const char *const *suffixes, size_t coun
 }
 
 bool fl_has_report_suffix(fl_str path) {
-    static const char *const suffixes[] = {".crash", ".ips",   ".hang",         ".spin",
-                                           ".diag",  ".panic", ".dmp", ".mdmp", FL_RECORD_SUFFIX};
+    static const char *const suffixes[] = {".crash", ".ips", ".hang", ".spin",         ".diag",
+                                           ".panic", ".dmp", ".mdmp", FL_RECORD_SUFFIX};
     return has_any_suffix(path, suffixes, FL_COUNT(suffixes));
 }
 
@@ -65,7 +65,8 @@ static bool is_zip(fl_str path, fl_str start) {
 
 static bool may_be_report(fl_str path, fl_str start) {
     return fl_has_report_suffix(path) || fl_text_is_wide(start) ||
-           fl_is_record(fl_str_as_bytes(start)) || fl_is_minidump(fl_str_as_bytes(start)) || fl_str_find_char(start, '\0') == FL_NOT_FOUND;
+           fl_is_record(fl_str_as_bytes(start)) || fl_is_minidump(fl_str_as_bytes(start)) ||
+           fl_str_find_char(start, '\0') == FL_NOT_FOUND;
 }
 
 /* False when the file cannot be read. */

@@ -55,7 +55,8 @@ static void put_stack(fl_buffer *out, const fl_report *report, const fl_stack *s
     for (size_t i = 0; i < stack->frame_count && fl_has_room(out->len, options); i++) {
         size_t index = fl_in_order(i, stack->frame_count, options);
         const fl_frame *frame = &fl_stack_frames(report, stack)[index];
-        if (!frame->trust || !fl_is_made_up(frame, frame->trust == FL_TRUST_SCAN, index, stack->frame_count)) {
+        if (!frame->trust ||
+            !fl_is_made_up(frame, frame->trust == FL_TRUST_SCAN, index, stack->frame_count)) {
             put_frame(out, report, frame, index, options);
         }
     }
@@ -74,7 +75,8 @@ FL_INLINE void put_id(fl_buffer *out, const char *key, fl_uuid id, fl_uuid_style
 
 static void put_debug_id(fl_buffer *out, const fl_image *image) {
     if (image->age) {
-        fl_printf(out, "\"debug_id\":\"%s-%x\",", fl_uuid_format(image->id, FL_UUID_DASHED).text, image->age);
+        fl_printf(out, "\"debug_id\":\"%s-%x\",", fl_uuid_format(image->id, FL_UUID_DASHED).text,
+                  image->age);
     } else {
         put_id(out, "debug_id", image->id, FL_UUID_DASHED);
     }
@@ -85,7 +87,8 @@ static bool is_mere_mapping(const fl_image *image) {
     return !fl_uuid_is_set(image->id) && !image->code_id.len && image->status == FL_DEBUG_UNUSED;
 }
 
-static void put_image(fl_buffer *out, const fl_image *image, bool is_dumped, const fl_request_options *options) {
+static void put_image(fl_buffer *out, const fl_image *image, bool is_dumped,
+                      const fl_request_options *options) {
     if (is_dumped && is_mere_mapping(image)) {
         return;
     }

@@ -28,7 +28,8 @@ static void put_features(fl_buffer *out, unsigned features, bool has_sources) {
     fl_json_close(out, '}');
 }
 
-static void put_candidate(fl_buffer *out, const fl_candidate *candidate, bool is_used, bool is_walked) {
+static void put_candidate(fl_buffer *out, const fl_candidate *candidate, bool is_used,
+                          bool is_walked) {
     fl_json_open(out, NULL, '{');
     fl_json_put_even_if_empty(out, "source", fl_str_of(candidate->source));
     fl_json_put_even_if_empty(out, "location", fl_str_of(candidate->location));
@@ -61,7 +62,8 @@ static void put_upload(fl_buffer *out, const fl_image *image) {
 }
 
 static bool is_same_file(const fl_candidate *a, const fl_candidate *b) {
-    return fl_str_is(fl_str_of(a->source), b->source) && fl_str_is(fl_str_of(a->location), b->location);
+    return fl_str_is(fl_str_of(a->source), b->source) &&
+           fl_str_is(fl_str_of(a->location), b->location);
 }
 
 static void put_candidates(fl_buffer *out, const fl_image *image) {

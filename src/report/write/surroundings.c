@@ -12,7 +12,7 @@ static const struct {
                                   [FL_VALUE_APP] = {"App:\n", "app"},
                                   [FL_VALUE_DEVICE] = {"Device:\n", "device"},
                                   [FL_VALUE_OS] = {"System:\n", "os"},
-[FL_VALUE_ANNOTATION] = {"Annotations:\n", "annotations"}};
+                                  [FL_VALUE_ANNOTATION] = {"Annotations:\n", "annotations"}};
 
 static bool has_group(const fl_surroundings *surroundings, fl_value_group group) {
     for (size_t i = 0; i < surroundings->values.count; i++) {
@@ -61,7 +61,8 @@ void fl_put_surroundings(fl_buffer *out, const fl_surroundings *surroundings, bo
         }
         fl_put_char(out, '\n');
     }
-    for (fl_value_group group = 0; group <= (has_state ? FL_VALUE_ANNOTATION : FL_VALUE_USER); group++) {
+    for (fl_value_group group = 0; group <= (has_state ? FL_VALUE_ANNOTATION : FL_VALUE_USER);
+         group++) {
         if (!has_group(surroundings, group)) {
             continue;
         }

@@ -14,7 +14,7 @@ typedef struct {
 /* A zeroed one is empty. */
 typedef struct {
     FL_VEC(fl_parcel) parcels;
-    fl_buffer answer; /* the JSON for a 200; it fails when anything here lacks memory */
+    fl_buffer answer;    /* the JSON for a 200; it fails when anything here lacks memory */
     bool is_answer_text; /* rather than JSON */
 } fl_delivery;
 

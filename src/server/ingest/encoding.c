@@ -142,7 +142,8 @@ static outcome decode_within(decoder *decode, fl_str input, uint64_t limit, fl_b
     }
 }
 
-static bool decode_or_refuse(fl_http_request *request, decoder *decode, fl_str name, uint64_t limit, fl_buffer *storage, fl_str *body) {
+static bool decode_or_refuse(fl_http_request *request, decoder *decode, fl_str name, uint64_t limit,
+                             fl_buffer *storage, fl_str *body) {
     outcome result = decode_within(decode, *body, limit, storage);
     if (result == LACKS_ROOM) {
         fl_http_fail(request, 413, "the body unpacks to more than the limit of %" PRIu64 " bytes",
@@ -182,7 +183,8 @@ bool fl_decode_file(fl_http_request *request, uint64_t limit, fl_buffer *storage
                    {"BZh", "bzip2", decode_xz_or_bzip2}};
     for (size_t i = 0; i < FL_COUNT(formats); i++) {
         if (fl_str_starts(*file, formats[i].magic)) {
-            return decode_or_refuse(request, formats[i].decode, fl_str_of(formats[i].name), limit, storage, file);
+            return decode_or_refuse(request, formats[i].decode, fl_str_of(formats[i].name), limit,
+                                    storage, file);
         }
     }
     return true;

@@ -18,7 +18,8 @@ bool fl_is_event_part(const fl_form_part *part) {
 /* The values of a part, as the items of a JSON array. Gives the last of them. */
 static fl_str put_unpacked(fl_buffer *out, fl_str part) {
     size_t last = 0;
-    for (fl_cursor values = fl_cursor_at(fl_str_as_bytes(part), 0, true); fl_cursor_left(&values);) {
+    for (fl_cursor values = fl_cursor_at(fl_str_as_bytes(part), 0, true);
+         fl_cursor_left(&values);) {
         size_t start = out->len;
         fl_put_message_pack_as_json(out, &values);
         last = values.failed ? last : start;

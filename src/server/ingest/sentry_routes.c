@@ -40,8 +40,9 @@ static bool identify(const submission *s, fl_uuid *id, fl_error *error) {
         return fl_id_of_event(event_of(envelope), id, error);
     }
     /* With no time in them, two processes' counts of sessions may well be the same text. */
-    return envelope->has_sending_time || envelope->has_minidump ? fl_id_of_contents(s->body, id, error)
-                                      : fl_random_bytes(id->bytes, sizeof id->bytes, error);
+    return envelope->has_sending_time || envelope->has_minidump
+               ? fl_id_of_contents(s->body, id, error)
+               : fl_random_bytes(id->bytes, sizeof id->bytes, error);
 }
 
 static void enqueue(const submission *s) {

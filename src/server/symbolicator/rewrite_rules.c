@@ -25,7 +25,10 @@ static char next(fl_str *text) {
 /* Writes what an escape stands for, as members of a bracket expression. */
 static bool put_escaped(translation *t) {
     char c = next(&t->rest);
-    const char *members = c == 'd' ? "0-9" : c == 'w' ? "[:alnum:]_" : c == 's' ? "[:space:]" : NULL;
+    const char *members = c == 'd'   ? "0-9"
+                          : c == 'w' ? "[:alnum:]_"
+                          : c == 's' ? "[:space:]"
+                                     : NULL;
     if (members) {
         fl_put(&t->posix, members);
     } else {
@@ -101,8 +104,10 @@ static bool compile(fl_rewrite_rule *rule, fl_str pattern) {
 static bool add_rule(fl_rewrite_rules *rules, fl_json json, fl_error *error) {
     fl_str from = fl_json_text_at(json, "from");
     fl_json to = fl_json_get(json, "to");
-    if (!from.len || fl_json_type_of(to) != FL_JSON_STRING || fl_json_text(to).len > MAX_NAME_SIZE) {
-        return fl_fail(error, "rewrite_first_module: expected `from`, and a `to` of at most %d bytes",
+    if (!from.len || fl_json_type_of(to) != FL_JSON_STRING ||
+        fl_json_text(to).len > MAX_NAME_SIZE) {
+        return fl_fail(error,
+                       "rewrite_first_module: expected `from`, and a `to` of at most %d bytes",
                        MAX_NAME_SIZE);
     }
     fl_rewrite_rule *rule = fl_arena_zeroed(&rules->arena, 1, sizeof *rule);
@@ -145,7 +150,8 @@ static fl_str next_reference(fl_str *text) {
         return fl_str_next_part(text, '}');
     }
     size_t size = 0;
-    while (size < text->len && (isalnum((unsigned char)text->ptr[size]) || text->ptr[size] == '_')) {
+    while (size < text->len &&
+           (isalnum((unsigned char)text->ptr[size]) || text->ptr[size] == '_')) {
         size++;
     }
     fl_str reference = fl_str_take(*text, size);
@@ -168,7 +174,7 @@ static void put_group(fl_buffer *out, const fl_rewrite_rule *rule, fl_str refere
 static fl_str replaced(fl_report *report, const fl_rewrite_rule *rule, fl_str name,
                        const regmatch_t *groups) {
     fl_buffer out = {0};
-    fl_put_str(&out, fl_str_take(name, (size_t)groups->rm_so));
+    fl_printf(&out, "%.*s", (int)groups->rm_so, name.ptr);
     for (fl_str rest = rule->replacement; rest.len;) {
         char c = next(&rest);
         fl_str reference = c == '$' && !fl_str_eat(&rest, "$") ? next_reference(&rest) : FL_NO_STR;

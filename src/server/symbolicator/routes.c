@@ -82,7 +82,8 @@ static bool read_rewrite_rules(fl_task *task, fl_json json, fl_error *error) {
     return fl_rewrite_rules_read(&task->rewrite_rules, json, error);
 }
 
-static void symbolicate_file(fl_server *server, fl_http_request *request, const char *part, const char *noun) {
+static void symbolicate_file(fl_server *server, fl_http_request *request, const char *part,
+                             const char *noun) {
     fl_str report = fl_http_part(request, part);
     if (!report.ptr) {
         fl_http_fail(request, 400, "missing %s%s", noun,
@@ -160,7 +161,8 @@ const fl_route fl_symbolicator_routes[] = {
      .splits_multipart = true, .handle = symbolicate_crash_report},
     {"POST", "/minidump", FL_ACCESS_SYMBOLICATOR, FL_BODY_CRASH_FILE, .splits_multipart = true,
      .handle = symbolicate_minidump},
-    {"POST", "/symbolicate-any", FL_ACCESS_SYMBOLICATOR, FL_BODY_JSON, .handle = symbolicate_stored_file},
+    {"POST", "/symbolicate-any", FL_ACCESS_SYMBOLICATOR, FL_BODY_JSON,
+     .handle = symbolicate_stored_file},
     {"GET", "/requests/{id}", FL_ACCESS_SYMBOLICATOR, .handle = poll_request},
     {"GET", "/proxy/{path...}", FL_ACCESS_SYMBOLICATOR, .handle = fl_handle_proxy},
     {0}};

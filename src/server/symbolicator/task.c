@@ -151,7 +151,10 @@ static void nest_later_reports(fl_buffer *lines) {
 }
 
 static fl_job_result attempt_crash_report(fl_task *task) {
-    fl_symbolicate_options options = {.format = FAULTLINE_FORMAT_JSON, .json = task->options, .amend = fl_rewrite_first_module, .amend_context = &task->rewrite_rules};
+    fl_symbolicate_options options = {.format = FAULTLINE_FORMAT_JSON,
+                                      .json = task->options,
+                                      .amend = fl_rewrite_first_module,
+                                      .amend_context = &task->rewrite_rules};
     options.json.max_size = MAX_RESULT_SIZE;
     fl_outcome outcome;
     fl_error error;

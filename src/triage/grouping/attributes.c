@@ -217,7 +217,8 @@ static void add_lacking(const filling *f, fl_lacking_image *lacking, const fl_fr
             return;
         }
     }
-    if (image && (fl_frame_awaits_symbols(f->report, frame) || awaits_tables(f->report, frame, image))) {
+    if (image &&
+        (fl_frame_awaits_symbols(f->report, frame) || awaits_tables(f->report, frame, image))) {
         fl_arch arch = image->arch == FL_ARCH_UNKNOWN ? f->report->arch : image->arch;
         lacking[f->event->lacking_count++] =
             (fl_lacking_image){image->id, kept(f, fl_frame_image_name(f->report, frame)),

@@ -130,7 +130,8 @@ bool fl_envelope_read(fl_envelope *envelope, fl_str body, fl_arena *arena, fl_er
             return fl_fail_in(error, subject.message);
         }
     }
-    if (!envelope->has_event && !envelope->has_minidump && (r.has_other_owner || !fl_uuid_is_set(envelope->event_id))) {
+    if (!envelope->has_event && !envelope->has_minidump &&
+        (r.has_other_owner || !fl_uuid_is_set(envelope->event_id))) {
         drop_attachments(envelope);
     }
     return true;

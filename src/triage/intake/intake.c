@@ -32,8 +32,11 @@ static bool add_attachment(fl_intake *intake, const fl_message *message,
 }
 
 /* The dump becomes the report. If it is too damaged to hold the event, that is attached. */
-static bool take_minidump(fl_intake *intake, const fl_message *message, fl_str dump, fl_arena *arena, fl_error *error) {
-    fl_envelope_item event = {.filename = FL_STR("event.json"), .content_type = FL_STR("application/json"), .payload = intake->report};
+static bool take_minidump(fl_intake *intake, const fl_message *message, fl_str dump,
+                          fl_arena *arena, fl_error *error) {
+    fl_envelope_item event = {.filename = FL_STR("event.json"),
+                              .content_type = FL_STR("application/json"),
+                              .payload = intake->report};
     intake->report = dump;
     if (!event.payload.len || fl_str_is(fl_str_trim(event.payload), "{}")) {
         return true;

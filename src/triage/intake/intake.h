@@ -8,7 +8,7 @@
 
 typedef struct {
     bool has_report;
-    fl_str report; /* an event's JSON, or a file's contents; part of the body, or the next */
+    fl_str report;    /* an event's JSON, or a file's contents; part of the body, or the next */
     fl_buffer joined; /* a minidump with its event */
     FL_VEC(fl_attachment) attachments;
     FL_VEC(fl_app_session) sessions;

@@ -29,7 +29,8 @@ static bool add_companions(yield *y, const fl_intake *intake, fl_error *error) {
 static bool read_report(yield *y, const fl_message *message, fl_str report, fl_event *event,
                         fl_error *error) {
     fl_sent sent = {.contents = report, .is_sentry_event = message->kind != FL_MESSAGE_REPORT};
-    bool is_whole_body = report.ptr == y->reader.unpacked.data && report.len == y->reader.unpacked.len;
+    bool is_whole_body =
+        report.ptr == y->reader.unpacked.data && report.len == y->reader.unpacked.len;
     return (is_whole_body || fl_event_reader_pack(&y->reader, report, &event->original, error)) &&
            fl_event_read(&y->reader, sent, event, error);
 }

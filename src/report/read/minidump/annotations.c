@@ -78,7 +78,8 @@ static void read_messages(reader *r, fl_minidump_list list) {
 static void read_modules(reader *r, fl_minidump_list links) {
     for (fl_cursor link; next_entry(r, &links, &link);) {
         fl_skip(&link, sizeof(uint32_t));
-        fl_cursor module = fl_cursor_at(fl_minidump_location(r->dump, &link), sizeof(uint32_t), false);
+        fl_cursor module =
+            fl_cursor_at(fl_minidump_location(r->dump, &link), sizeof(uint32_t), false);
         read_messages(r, list_at(r, &module, sizeof(uint32_t)));
         read_pairs(r, list_at(r, &module, PAIR_SIZE));
         read_objects(r, list_at(r, &module, OBJECT_SIZE));
@@ -94,7 +95,8 @@ static fl_str read_id(fl_report *report, fl_cursor *info, fl_uuid_style style) {
 void fl_minidump_read_annotations(fl_minidump *dump) {
     fl_report *report = dump->report;
     reader r = {.dump = dump};
-    fl_cursor info = fl_cursor_at(fl_minidump_stream(dump, FL_STREAM_CRASHPAD), sizeof(uint32_t), false);
+    fl_cursor info =
+        fl_cursor_at(fl_minidump_stream(dump, FL_STREAM_CRASHPAD), sizeof(uint32_t), false);
     report->fields[FL_FIELD_INCIDENT] = read_id(report, &info, FL_UUID_APPLE);
     fl_str client = read_id(report, &info, FL_UUID_DASHED);
     read_pairs(&r, list_at(&r, &info, PAIR_SIZE));

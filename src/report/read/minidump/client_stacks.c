@@ -34,7 +34,8 @@ bool fl_add_client_frames(fl_minidump *dump, const fl_client_stacks *stacks) {
         return false;
     }
     fl_cursor thread = fl_cursor_at(stacks->threads, number - 1 + sizeof(uint32_t), false);
-    fl_cursor frames = fl_cursor_at(stacks->frames, (uint64_t)fl_read_u32(&thread) * FRAME_SIZE, false);
+    fl_cursor frames =
+        fl_cursor_at(stacks->frames, (uint64_t)fl_read_u32(&thread) * FRAME_SIZE, false);
     uint64_t count = fl_min(fl_read_u32(&thread), MAX_FRAMES);
     count = fl_min(count, fl_cursor_left(&frames) / FRAME_SIZE);
     for (size_t i = 0; i < count && !dump->report->failure; i++) {

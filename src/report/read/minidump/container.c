@@ -115,7 +115,8 @@ static uint32_t next_character(fl_cursor *units) {
 fl_str fl_minidump_utf16(fl_minidump *dump, fl_bytes units) {
     fl_cursor cursor = fl_cursor_of(units);
     fl_buffer text = {0};
-    for (uint32_t code; !text.failed && text.len < MAX_STRING_SIZE && (code = next_character(&cursor));) {
+    for (uint32_t code;
+         !text.failed && text.len < MAX_STRING_SIZE && (code = next_character(&cursor));) {
         put_character(&text, code);
     }
     fl_report_stored(dump->report, !text.failed);

@@ -57,7 +57,9 @@ static void describe(fl_report *report, fl_exception_record record) {
  * the kernel's exception, and a word whose top byte is the signal. */
 static void describe_darwin_signal(fl_report *report, const fl_exception_record *record) {
     if (is_darwin(report) && !record->code && record->parameters[0] == MACH_CRASH) {
-        fl_read_mach_cause(report, (fl_mach_cause){.exception = MACH_CRASH, .signal = (uint8_t)(record->parameters[1] >> 24)});
+        fl_read_mach_cause(report,
+                           (fl_mach_cause){.exception = MACH_CRASH,
+                                           .signal = (uint8_t)(record->parameters[1] >> 24)});
         report->fields[FL_FIELD_EXCEPTION_SUBTYPE] = FL_NO_STR;
     }
 }
@@ -75,8 +77,9 @@ static void read_assertion(fl_minidump *dump) {
     uint32_t line = fl_read_u32(&info);
     fl_str text = FL_CODE_NAME(kinds, fl_read_u32(&info));
     if (expression.len) {
-        text = fl_report_printf(report, "Assertion failed: (%.*s), function %.*s, file %.*s, line %u.",
-                                FL_STR_ARG(expression), FL_STR_ARG(function), FL_STR_ARG(file), line);
+        text =
+            fl_report_printf(report, "Assertion failed: (%.*s), function %.*s, file %.*s, line %u.",
+                             FL_STR_ARG(expression), FL_STR_ARG(function), FL_STR_ARG(file), line);
     }
     report->dump.assertion = report->fields[FL_FIELD_EXCEPTION_MESSAGE] = text;
 }

@@ -16,7 +16,8 @@ static void read_event(fl_minidump *dump) {
     }
     fl_str *fields = report->fields;
     report->sentry_event = event;
-    fields[FL_FIELD_VERSION] = fl_str_or(fl_json_text_at(event, "release"), fields[FL_FIELD_VERSION]);
+    fields[FL_FIELD_VERSION] =
+        fl_str_or(fl_json_text_at(event, "release"), fields[FL_FIELD_VERSION]);
     fields[FL_FIELD_HARDWARE_MODEL] = fl_json_text(fl_json_path(event, "contexts.device.model"));
 }
 

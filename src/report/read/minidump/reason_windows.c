@@ -4,11 +4,100 @@
 #define IN_PAGE_ERROR 0xc0000006
 #define FAST_FAIL 0xc0000409
 
-static const fl_code_name statuses[] = {{0x80000001, "EXCEPTION_GUARD_PAGE"}, {0x80000002, "EXCEPTION_DATATYPE_MISALIGNMENT"}, {0x80000003, "EXCEPTION_BREAKPOINT"}, {0x80000004, "EXCEPTION_SINGLE_STEP"}, {0xc0000005, "EXCEPTION_ACCESS_VIOLATION"}, {0xc0000006, "EXCEPTION_IN_PAGE_ERROR"}, {0xc0000008, "EXCEPTION_INVALID_HANDLE"}, {0xc000001d, "EXCEPTION_ILLEGAL_INSTRUCTION"}, {0xc0000025, "EXCEPTION_NONCONTINUABLE_EXCEPTION"}, {0xc0000026, "EXCEPTION_INVALID_DISPOSITION"}, {0xc000008c, "EXCEPTION_BOUNDS_EXCEEDED"}, {0xc000008d, "EXCEPTION_FLT_DENORMAL_OPERAND"}, {0xc000008e, "EXCEPTION_FLT_DIVIDE_BY_ZERO"}, {0xc000008f, "EXCEPTION_FLT_INEXACT_RESULT"}, {0xc0000090, "EXCEPTION_FLT_INVALID_OPERATION"}, {0xc0000091, "EXCEPTION_FLT_OVERFLOW"}, {0xc0000092, "EXCEPTION_FLT_STACK_CHECK"}, {0xc0000093, "EXCEPTION_FLT_UNDERFLOW"}, {0xc0000094, "EXCEPTION_INT_DIVIDE_BY_ZERO"}, {0xc0000095, "EXCEPTION_INT_OVERFLOW"}, {0xc0000096, "EXCEPTION_PRIV_INSTRUCTION"}, {0xc00000fd, "EXCEPTION_STACK_OVERFLOW"}, {0xc0000194, "EXCEPTION_POSSIBLE_DEADLOCK"}, {0x4000001f, "STATUS_WX86_BREAKPOINT"}, {0x40000015, "STATUS_FATAL_APP_EXIT"}, {0xc0000001, "STATUS_UNSUCCESSFUL"}, {0xc000000d, "STATUS_INVALID_PARAMETER"}, {0xc000000e, "STATUS_NO_SUCH_DEVICE"}, {0xc0000017, "STATUS_NO_MEMORY"}, {0xc0000022, "STATUS_ACCESS_DENIED"}, {0xc0000028, "STATUS_BAD_STACK"}, {0xc000007b, "STATUS_INVALID_IMAGE_FORMAT"}, {0xc000007f, "STATUS_DISK_FULL"}, {0xc000009a, "STATUS_INSUFFICIENT_RESOURCES"}, {0xc000009c, "STATUS_DEVICE_DATA_ERROR"}, {0xc00000c4, "STATUS_UNEXPECTED_NETWORK_ERROR"}, {0xc00000ff, "STATUS_BAD_FUNCTION_TABLE"}, {0xc000012d, "STATUS_COMMITMENT_LIMIT"}, {0xc0000135, "STATUS_DLL_NOT_FOUND"}, {0xc0000139, "STATUS_ENTRYPOINT_NOT_FOUND"}, {0xc000013a, "STATUS_CONTROL_C_EXIT"}, {0xc0000142, "STATUS_DLL_INIT_FAILED"}, {0xc0000144, "STATUS_UNHANDLED_EXCEPTION"}, {0xc0000185, "STATUS_IO_DEVICE_ERROR"}, {0xc00001a5, "STATUS_INVALID_EXCEPTION_HANDLER"}, {0xc000020c, "STATUS_CONNECTION_DISCONNECTED"}, {0xc0000235, "STATUS_HANDLE_NOT_CLOSABLE"}, {0xc0000264, "STATUS_RESOURCE_NOT_OWNED"}, {0xc000026e, "STATUS_VOLUME_DISMOUNTED"}, {0xc000027b, "STATUS_STOWED_EXCEPTION"}, {0xc00002b4, "STATUS_FLOAT_MULTIPLE_FAULTS"}, {0xc00002b5, "STATUS_FLOAT_MULTIPLE_TRAPS"}, {0xc0000374, "STATUS_HEAP_CORRUPTION"}, {0xc0000409, "STATUS_STACK_BUFFER_OVERRUN"}, {0xc0000417, "STATUS_INVALID_CRUNTIME_PARAMETER"}, {0xc000041d, "STATUS_FATAL_USER_CALLBACK_EXCEPTION"}, {0xc0000420, "STATUS_ASSERTION_FAILURE"}, {0xc0000428, "STATUS_INVALID_IMAGE_HASH"}, {0xc0000602, "STATUS_FAIL_FAST_EXCEPTION"}, {0x0517a7ed, "Simulated Exception"}, {0xc06d007e, "FACILITY_VISUALCPP / ERROR_MOD_NOT_FOUND"}, {0xc06d007f, "FACILITY_VISUALCPP / ERROR_PROC_NOT_FOUND"}, {0xe0000008, "Out of Memory"}, {0xe0434352, "MANAGED_EXCEPTION_CODE_V4"}, {0xe06d7363, "Unhandled C++ Exception"}};
+static const fl_code_name statuses[] = {{0x80000001, "EXCEPTION_GUARD_PAGE"},
+                                        {0x80000002, "EXCEPTION_DATATYPE_MISALIGNMENT"},
+                                        {0x80000003, "EXCEPTION_BREAKPOINT"},
+                                        {0x80000004, "EXCEPTION_SINGLE_STEP"},
+                                        {0xc0000005, "EXCEPTION_ACCESS_VIOLATION"},
+                                        {0xc0000006, "EXCEPTION_IN_PAGE_ERROR"},
+                                        {0xc0000008, "EXCEPTION_INVALID_HANDLE"},
+                                        {0xc000001d, "EXCEPTION_ILLEGAL_INSTRUCTION"},
+                                        {0xc0000025, "EXCEPTION_NONCONTINUABLE_EXCEPTION"},
+                                        {0xc0000026, "EXCEPTION_INVALID_DISPOSITION"},
+                                        {0xc000008c, "EXCEPTION_BOUNDS_EXCEEDED"},
+                                        {0xc000008d, "EXCEPTION_FLT_DENORMAL_OPERAND"},
+                                        {0xc000008e, "EXCEPTION_FLT_DIVIDE_BY_ZERO"},
+                                        {0xc000008f, "EXCEPTION_FLT_INEXACT_RESULT"},
+                                        {0xc0000090, "EXCEPTION_FLT_INVALID_OPERATION"},
+                                        {0xc0000091, "EXCEPTION_FLT_OVERFLOW"},
+                                        {0xc0000092, "EXCEPTION_FLT_STACK_CHECK"},
+                                        {0xc0000093, "EXCEPTION_FLT_UNDERFLOW"},
+                                        {0xc0000094, "EXCEPTION_INT_DIVIDE_BY_ZERO"},
+                                        {0xc0000095, "EXCEPTION_INT_OVERFLOW"},
+                                        {0xc0000096, "EXCEPTION_PRIV_INSTRUCTION"},
+                                        {0xc00000fd, "EXCEPTION_STACK_OVERFLOW"},
+                                        {0xc0000194, "EXCEPTION_POSSIBLE_DEADLOCK"},
+                                        {0x4000001f, "STATUS_WX86_BREAKPOINT"},
+                                        {0x40000015, "STATUS_FATAL_APP_EXIT"},
+                                        {0xc0000001, "STATUS_UNSUCCESSFUL"},
+                                        {0xc000000d, "STATUS_INVALID_PARAMETER"},
+                                        {0xc000000e, "STATUS_NO_SUCH_DEVICE"},
+                                        {0xc0000017, "STATUS_NO_MEMORY"},
+                                        {0xc0000022, "STATUS_ACCESS_DENIED"},
+                                        {0xc0000028, "STATUS_BAD_STACK"},
+                                        {0xc000007b, "STATUS_INVALID_IMAGE_FORMAT"},
+                                        {0xc000007f, "STATUS_DISK_FULL"},
+                                        {0xc000009a, "STATUS_INSUFFICIENT_RESOURCES"},
+                                        {0xc000009c, "STATUS_DEVICE_DATA_ERROR"},
+                                        {0xc00000c4, "STATUS_UNEXPECTED_NETWORK_ERROR"},
+                                        {0xc00000ff, "STATUS_BAD_FUNCTION_TABLE"},
+                                        {0xc000012d, "STATUS_COMMITMENT_LIMIT"},
+                                        {0xc0000135, "STATUS_DLL_NOT_FOUND"},
+                                        {0xc0000139, "STATUS_ENTRYPOINT_NOT_FOUND"},
+                                        {0xc000013a, "STATUS_CONTROL_C_EXIT"},
+                                        {0xc0000142, "STATUS_DLL_INIT_FAILED"},
+                                        {0xc0000144, "STATUS_UNHANDLED_EXCEPTION"},
+                                        {0xc0000185, "STATUS_IO_DEVICE_ERROR"},
+                                        {0xc00001a5, "STATUS_INVALID_EXCEPTION_HANDLER"},
+                                        {0xc000020c, "STATUS_CONNECTION_DISCONNECTED"},
+                                        {0xc0000235, "STATUS_HANDLE_NOT_CLOSABLE"},
+                                        {0xc0000264, "STATUS_RESOURCE_NOT_OWNED"},
+                                        {0xc000026e, "STATUS_VOLUME_DISMOUNTED"},
+                                        {0xc000027b, "STATUS_STOWED_EXCEPTION"},
+                                        {0xc00002b4, "STATUS_FLOAT_MULTIPLE_FAULTS"},
+                                        {0xc00002b5, "STATUS_FLOAT_MULTIPLE_TRAPS"},
+                                        {0xc0000374, "STATUS_HEAP_CORRUPTION"},
+                                        {0xc0000409, "STATUS_STACK_BUFFER_OVERRUN"},
+                                        {0xc0000417, "STATUS_INVALID_CRUNTIME_PARAMETER"},
+                                        {0xc000041d, "STATUS_FATAL_USER_CALLBACK_EXCEPTION"},
+                                        {0xc0000420, "STATUS_ASSERTION_FAILURE"},
+                                        {0xc0000428, "STATUS_INVALID_IMAGE_HASH"},
+                                        {0xc0000602, "STATUS_FAIL_FAST_EXCEPTION"},
+                                        {0x0517a7ed, "Simulated Exception"},
+                                        {0xc06d007e, "FACILITY_VISUALCPP / ERROR_MOD_NOT_FOUND"},
+                                        {0xc06d007f, "FACILITY_VISUALCPP / ERROR_PROC_NOT_FOUND"},
+                                        {0xe0000008, "Out of Memory"},
+                                        {0xe0434352, "MANAGED_EXCEPTION_CODE_V4"},
+                                        {0xe06d7363, "Unhandled C++ Exception"}};
 
 static const fl_code_name accesses[] = {{0, "READ"}, {1, "WRITE"}, {8, "EXEC"}};
 
-static const fl_code_name fast_failures[] = {{0, "FAST_FAIL_LEGACY_GS_VIOLATION"}, {1, "FAST_FAIL_VTGUARD_CHECK_FAILURE"}, {2, "FAST_FAIL_STACK_COOKIE_CHECK_FAILURE"}, {3, "FAST_FAIL_CORRUPT_LIST_ENTRY"}, {4, "FAST_FAIL_INCORRECT_STACK"}, {5, "FAST_FAIL_INVALID_ARG"}, {6, "FAST_FAIL_GS_COOKIE_INIT"}, {7, "FAST_FAIL_FATAL_APP_EXIT"}, {8, "FAST_FAIL_RANGE_CHECK_FAILURE"}, {9, "FAST_FAIL_UNSAFE_REGISTRY_ACCESS"}, {10, "FAST_FAIL_GUARD_ICALL_CHECK_FAILURE"}, {11, "FAST_FAIL_GUARD_WRITE_CHECK_FAILURE"}, {12, "FAST_FAIL_INVALID_FIBER_SWITCH"}, {13, "FAST_FAIL_INVALID_SET_OF_CONTEXT"}, {14, "FAST_FAIL_INVALID_REFERENCE_COUNT"}, {18, "FAST_FAIL_INVALID_JUMP_BUFFER"}, {19, "FAST_FAIL_MRDATA_MODIFIED"}, {21, "FAST_FAIL_INVALID_EXCEPTION_CHAIN"}, {24, "FAST_FAIL_INVALID_IMAGE_BASE"}, {25, "FAST_FAIL_DLOAD_PROTECTION_FAILURE"}, {28, "FAST_FAIL_INVALID_BUFFER_ACCESS"}, {29, "FAST_FAIL_INVALID_BALANCED_TREE"}, {35, "FAST_FAIL_UNEXPECTED_HEAP_EXCEPTION"}, {36, "FAST_FAIL_INVALID_LOCK_STATE"}, {50, "FAST_FAIL_HEAP_METADATA_CORRUPTION"}, {57, "FAST_FAIL_CONTROL_INVALID_RETURN_ADDRESS"}};
+static const fl_code_name fast_failures[] = {{0, "FAST_FAIL_LEGACY_GS_VIOLATION"},
+                                             {1, "FAST_FAIL_VTGUARD_CHECK_FAILURE"},
+                                             {2, "FAST_FAIL_STACK_COOKIE_CHECK_FAILURE"},
+                                             {3, "FAST_FAIL_CORRUPT_LIST_ENTRY"},
+                                             {4, "FAST_FAIL_INCORRECT_STACK"},
+                                             {5, "FAST_FAIL_INVALID_ARG"},
+                                             {6, "FAST_FAIL_GS_COOKIE_INIT"},
+                                             {7, "FAST_FAIL_FATAL_APP_EXIT"},
+                                             {8, "FAST_FAIL_RANGE_CHECK_FAILURE"},
+                                             {9, "FAST_FAIL_UNSAFE_REGISTRY_ACCESS"},
+                                             {10, "FAST_FAIL_GUARD_ICALL_CHECK_FAILURE"},
+                                             {11, "FAST_FAIL_GUARD_WRITE_CHECK_FAILURE"},
+                                             {12, "FAST_FAIL_INVALID_FIBER_SWITCH"},
+                                             {13, "FAST_FAIL_INVALID_SET_OF_CONTEXT"},
+                                             {14, "FAST_FAIL_INVALID_REFERENCE_COUNT"},
+                                             {18, "FAST_FAIL_INVALID_JUMP_BUFFER"},
+                                             {19, "FAST_FAIL_MRDATA_MODIFIED"},
+                                             {21, "FAST_FAIL_INVALID_EXCEPTION_CHAIN"},
+                                             {24, "FAST_FAIL_INVALID_IMAGE_BASE"},
+                                             {25, "FAST_FAIL_DLOAD_PROTECTION_FAILURE"},
+                                             {28, "FAST_FAIL_INVALID_BUFFER_ACCESS"},
+                                             {29, "FAST_FAIL_INVALID_BALANCED_TREE"},
+                                             {35, "FAST_FAIL_UNEXPECTED_HEAP_EXCEPTION"},
+                                             {36, "FAST_FAIL_INVALID_LOCK_STATE"},
+                                             {50, "FAST_FAIL_HEAP_METADATA_CORRUPTION"},
+                                             {57, "FAST_FAIL_CONTROL_INVALID_RETURN_ADDRESS"}};
 
 /* The parameters are the kind of access, its address, and why a page could not be read. */
 static fl_reason access_reason(fl_report *report, fl_exception_record *record, fl_str type) {
@@ -20,9 +109,9 @@ static fl_reason access_reason(fl_report *report, fl_exception_record *record, f
         return (fl_reason){.type = type};
     }
     uint32_t status = (uint32_t)parameters[2];
-    return (fl_reason){
-        fl_report_printf(report, "%.*s_%.*s", FL_STR_ARG(type), FL_STR_ARG(access)),
-        is_paging ? fl_name_or_code(report, FL_CODE_NAME(statuses, status), status) : FL_NO_STR};
+    return (fl_reason){fl_report_printf(report, "%.*s_%.*s", FL_STR_ARG(type), FL_STR_ARG(access)),
+                       is_paging ? fl_name_or_code(report, FL_CODE_NAME(statuses, status), status)
+                                 : FL_NO_STR};
 }
 
 fl_reason fl_windows_reason(fl_report *report, fl_exception_record *record) {
@@ -35,5 +124,6 @@ fl_reason fl_windows_reason(fl_report *report, fl_exception_record *record) {
         return (fl_reason){FL_STR("EXCEPTION_STACK_BUFFER_OVERRUN"),
                            fl_name_or_code(report, FL_CODE_NAME(fast_failures, cause), cause)};
     }
-    return (fl_reason){.type = type.len ? type : fl_report_printf(report, "unknown 0x%08x", record->code)};
+    return (fl_reason){.type = type.len ? type
+                                        : fl_report_printf(report, "unknown 0x%08x", record->code)};
 }

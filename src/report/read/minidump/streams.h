@@ -7,7 +7,8 @@
 typedef struct {
     bool is_known;
     uint32_t id;
-    fl_bytes context; /* at the fault, where the thread's own is that of its handler; may be empty */
+    fl_bytes
+        context; /* at the fault, where the thread's own is that of its handler; may be empty */
 } fl_blamed_thread;
 
 bool fl_minidump_read_system(fl_minidump *dump, fl_error *error);

@@ -27,10 +27,10 @@ static fl_str take_platform(fl_report *report, uint32_t number) {
         uint32_t number;
         fl_dump_os os;
         char name[8];
-    } platforms[] = {{1, FL_DUMP_WINDOWS, "Windows"},       {2, FL_DUMP_WINDOWS, "Windows"},
-                     {0x8101, FL_DUMP_MACOS, "macOS"},      {0x8102, FL_DUMP_IOS, "iOS"},
-                     {0x8201, FL_DUMP_LINUX, "Linux"},      {0x8202, FL_DUMP_OTHER_OS, "Solaris"},
-                     {0x8203, FL_DUMP_ANDROID, "Android"},  {0x8205, FL_DUMP_OTHER_OS, "NaCl"},
+    } platforms[] = {{1, FL_DUMP_WINDOWS, "Windows"},      {2, FL_DUMP_WINDOWS, "Windows"},
+                     {0x8101, FL_DUMP_MACOS, "macOS"},     {0x8102, FL_DUMP_IOS, "iOS"},
+                     {0x8201, FL_DUMP_LINUX, "Linux"},     {0x8202, FL_DUMP_OTHER_OS, "Solaris"},
+                     {0x8203, FL_DUMP_ANDROID, "Android"}, {0x8205, FL_DUMP_OTHER_OS, "NaCl"},
                      {0x8206, FL_DUMP_OTHER_OS, "Fuchsia"}};
     for (size_t i = 0; i < FL_COUNT(platforms); i++) {
         if (platforms[i].number == number) {
@@ -78,9 +78,9 @@ static void read_distribution(fl_minidump *dump) {
     fl_str name = fl_str_or(value_in(dump, FL_STREAM_LINUX_RELEASE, "DISTRIB_DESCRIPTION="),
                             value_in(dump, FL_STREAM_LINUX_RELEASE, "PRETTY_NAME="));
     if (name.len) {
-        add_fact(dump->report, (fl_record_value){.group = FL_VALUE_OS,
-                                                 .key = FL_STR("distribution"),
-                                                 .text = name});
+        add_fact(
+            dump->report,
+            (fl_record_value){.group = FL_VALUE_OS, .key = FL_STR("distribution"), .text = name});
     }
 }
 
@@ -124,7 +124,8 @@ bool fl_minidump_read_system(fl_minidump *dump, fl_error *error) {
 
 static bool find_process_id(fl_minidump *dump, uint64_t *id) {
     enum { HAS_PROCESS_ID = 1 };
-    fl_cursor misc = fl_cursor_at(fl_minidump_stream(dump, FL_STREAM_MISC), sizeof(uint32_t), false);
+    fl_cursor misc =
+        fl_cursor_at(fl_minidump_stream(dump, FL_STREAM_MISC), sizeof(uint32_t), false);
     uint32_t flags = fl_read_u32(&misc);
     *id = fl_read_u32(&misc);
     return flags & HAS_PROCESS_ID ||

@@ -59,12 +59,12 @@ static void add_thread(reader *r, uint32_t id, fl_memory_region own, fl_bytes co
     fl_report *report = r->dump->report;
     bool is_blamed = r->blamed.is_known && r->blamed.id == id;
     r->blamed.is_known &= !is_blamed;
-    fl_report_add_stack(
-        report, (fl_stack){.thread_id = id,
-                           .has_thread_id = true,
-                           .is_crashed = is_blamed && report->is_crash,
-                           .is_subject = is_blamed && !report->is_crash,
-                           .name = fl_minidump_utf16_at(r->dump, fl_map_get(&r->name_offsets, id))});
+    fl_report_add_stack(report, (fl_stack){.thread_id = id,
+                                           .has_thread_id = true,
+                                           .is_crashed = is_blamed && report->is_crash,
+                                           .is_subject = is_blamed && !report->is_crash,
+                                           .name = fl_minidump_utf16_at(
+                                               r->dump, fl_map_get(&r->name_offsets, id))});
     if (report->failure || (r->has_writer && r->writer == id && !is_blamed)) {
         return;
     }
