@@ -9,8 +9,9 @@ static int write_index(const char *path, const char *arch, const char *output, u
         return fl_bad_input(&error);
     }
     if (summary.damaged_units) {
-        fl_complain("warning: %s: %zu damaged DWARF unit%s left out, in whole or in part", path,
-                    summary.damaged_units, summary.damaged_units == 1 ? " was" : "s were");
+        fl_complain("warning: %s: %zu damaged %s unit%s left out, in whole or in part", path,
+                    summary.damaged_units, summary.has_dwarf_units ? "DWARF" : "compilation",
+                    summary.damaged_units == 1 ? " was" : "s were");
     }
     if (!summary.function_count) {
         fl_complain("warning: %s: holds no functions, so the index is empty", path);

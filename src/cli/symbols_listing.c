@@ -33,7 +33,8 @@ static fl_error warning_about(const fl_listing_row *row) {
     fl_error warning = {0};
     size_t damaged = row->quality.damaged_units;
     if (row->outcome != FL_KEPT && damaged) {
-        fl_error_set(&warning, "%zu DWARF unit%s damaged", damaged, damaged == 1 ? " is" : "s are");
+        fl_error_set(&warning, "%zu compilation unit%s damaged", damaged,
+                     damaged == 1 ? " is" : "s are");
     } else if (row->quality.has_hidden_names) {
         fl_error_set(&warning, "its names are hidden, for want of its BCSymbolMap");
     }
@@ -42,7 +43,8 @@ static fl_error warning_about(const fl_listing_row *row) {
 
 static void put_line(fl_buffer *out, const fl_listing_row *row, bool shows_path) {
     fl_printf(out, "%-*s%s  %-*s%-*s", row->outcome == FL_ONLY_SEEN ? 0 : OUTCOME_WIDTH,
-              outcome_words[row->outcome], fl_debug_id_format(row->id, row->age, FL_UUID_APPLE).text, ARCH_WIDTH,
+              outcome_words[row->outcome],
+              fl_debug_id_format(row->id, row->age, FL_UUID_APPLE).text, ARCH_WIDTH,
               fl_arch_traits_of(row->arch)->apple_name, CONTENTS_WIDTH, holds_word(row, false));
     fl_put_printable(out, row->name);
     if (shows_path) {
@@ -57,7 +59,8 @@ static void put_json(fl_buffer *out, const fl_listing_row *row) {
     if (row->problem) {
         fl_json_put_text(out, "error", fl_str_of(row->problem));
     } else {
-        fl_json_put_word(out, "debug_id", fl_debug_id_format(row->id, row->age, FL_UUID_DASHED).text);
+        fl_json_put_word(out, "debug_id",
+                         fl_debug_id_format(row->id, row->age, FL_UUID_DASHED).text);
         fl_json_put_word(out, "arch", fl_arch_traits_of(row->arch)->apple_name);
         fl_json_put_text(out, "name", row->name);
         fl_json_put_word(out, "holds", holds_word(row, true));

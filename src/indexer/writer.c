@@ -292,7 +292,8 @@ bool fl_index_write(const fl_plan *plan, const char *path, unsigned threads,
     build b = {.plan = plan,
                .workers = calloc(threads, sizeof(worker_state)),
                .shards = calloc(plan->shards.count + 1, sizeof(finished_shard)),
-               .summary.damaged_units = plan->unreadable_units};
+               .summary = {.damaged_units = plan->unreadable_units,
+                           .has_dwarf_units = !plan->outline.unit_count}};
     bool built = build_into(&b, threads, &file, error);
     *summary = b.summary;
     for (unsigned i = 0; b.workers && i < threads; i++) {

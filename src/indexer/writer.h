@@ -6,6 +6,7 @@
 typedef struct {
     size_t function_count;
     size_t damaged_units; /* whose code has only what the rest of the file says about it */
+    bool has_dwarf_units;
     uint64_t size;
 } fl_index_summary;
 

@@ -151,7 +151,7 @@ def test_sites_that_multiply_without_end_are_cut_short(faultline, pdb, tmp_path)
     tables += sequence(0, count, *((at, at + 1) for at in range(count)))
     pdb.set_first_module(words(4) + procedure(b"f", 0, count) + everywhere * count, tables)
     result = faultline("index", pdb.write(tmp_path / "a.pdb"), "-o", tmp_path / "index")
-    assert "damaged" in result.stderr
+    assert "1 damaged compilation unit" in result.stderr
 
 
 def test_types_that_point_to_themselves_end(faultline, program, pdb, tmp_path):
