@@ -74,6 +74,45 @@ paths:
                   errors: {type: array, items: {type: object}}
         default: {$ref: "#/components/responses/Error"}
 
+  /symbolicate-jvm:
+    post:
+      operationId: symbolicateJvm
+      summary: Resolve Java stack traces through ProGuard and R8 mappings
+      tags: [Symbolicator]
+      security: [{}, adminToken: []]
+      parameters:
+        - $ref: "#/components/parameters/timeout"
+        - $ref: "#/components/parameters/scope"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                sources: {type: array, items: {type: object}}
+                modules: {type: array, items: {type: object}}
+                exceptions: {type: array, items: {type: object}}
+                stacktraces: {type: array, items: {type: object}}
+                classes: {type: array, items: {type: string}}
+                release_package: {type: string}
+                options: {$ref: "#/components/schemas/Options"}
+      responses:
+        "200":
+          description: The frames, exceptions and classes, resolved; or a request to poll
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [status]
+                properties:
+                  status: {enum: [completed, pending, failed]}
+                  exceptions: {type: array, items: {type: object}}
+                  stacktraces: {type: array, items: {type: object}}
+                  classes: {type: object, additionalProperties: {type: string}}
+                  errors: {type: array, items: {type: object}}
+        default: {$ref: "#/components/responses/Error"}
+
   /applecrashreport:
     post:
       operationId: symbolicateReport

@@ -1,5 +1,5 @@
-/* A file that is about an image but does not describe its code: a source bundle, a BCSymbolMap or
- * the plist that leads to one. */
+/* A file that is about an image but does not describe its code: a source bundle, a ProGuard
+ * mapping, a BCSymbolMap or the plist that leads to one. */
 #pragma once
 
 #include "store/layout.h"

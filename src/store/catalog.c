@@ -22,6 +22,7 @@ void fl_catalog_free(fl_catalog *catalog) {
     fl_map_free(&catalog->seen_caches);
     fl_vec_free(&catalog->entries);
     fl_vec_free(&catalog->source_bundles);
+    fl_vec_free(&catalog->proguard_files);
     fl_vec_free(&catalog->mappings);
     fl_map_free(&catalog->best_by_id);
     fl_map_free(&catalog->first_by_name);
@@ -106,13 +107,19 @@ bool fl_catalog_add_source_bundle(fl_catalog *catalog, const char *path, fl_wher
 }
 
 size_t fl_catalog_attachment_count(const fl_catalog *catalog) {
-    return catalog->source_bundles.count + catalog->symbol_maps.seen.count;
+    return catalog->source_bundles.count + catalog->proguard_files.count +
+           catalog->symbol_maps.seen.count;
 }
 
 const fl_attached_file *fl_catalog_attachment(const fl_catalog *catalog, size_t index) {
     const fl_attachments *bundles = &catalog->source_bundles;
-    return index < bundles->count ? &bundles->items[index]
-                                  : &catalog->symbol_maps.seen.items[index - bundles->count];
+    const fl_attachments *mappings = &catalog->proguard_files;
+    if (index < bundles->count) {
+        return &bundles->items[index];
+    }
+    index -= bundles->count;
+    return index < mappings->count ? &mappings->items[index]
+                                   : &catalog->symbol_maps.seen.items[index - mappings->count];
 }
 
 fl_catalog_entry *fl_catalog_best(const fl_catalog *catalog, fl_uuid id) {

@@ -36,7 +36,7 @@ typedef struct {
     FL_VEC(fl_bytes) mappings;      /* that entries point into */
     FL_VEC(fl_dyld_cache *) caches; /* likewise */
     fl_symbol_maps symbol_maps;
-    fl_attachments source_bundles;
+    fl_attachments source_bundles, proguard_files;
     fl_script_shelf scripts; /* see scripts/gather.h, as for the next two */
     size_t gathered_bundles;
     uint64_t bundled_script_size;
@@ -55,7 +55,7 @@ fl_catalog_entry *fl_catalog_add(fl_catalog *catalog, const char *path, const fl
 /* False when out of memory. */
 bool fl_catalog_add_source_bundle(fl_catalog *catalog, const char *path, fl_whereabouts where);
 
-/* The source bundles, and then the maps and plists. */
+/* The source bundles, the mappings, and then the maps and plists. */
 size_t fl_catalog_attachment_count(const fl_catalog *catalog);
 const fl_attached_file *fl_catalog_attachment(const fl_catalog *catalog, size_t index);
 

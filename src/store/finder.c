@@ -9,6 +9,7 @@
 void fl_finder_free(fl_finder *finder) {
     fl_bundle_shelf_free(&finder->source_bundles);
     fl_unwind_shelf_free(&finder->unwind_tables);
+    fl_mapping_shelf_free(&finder->mappings);
     fl_loans_return(&finder->loans);
     fl_open_files_free(&finder->stored_files);
     fl_catalog_free(&finder->catalog);
@@ -181,11 +182,29 @@ static fl_script_finding find_script(fl_provider *self, const fl_script_query *q
     return finding;
 }
 
+static fl_mapping_finding find_mapping(fl_provider *self, fl_uuid id) {
+    fl_finder *finder = (fl_finder *)self;
+    fl_mapping_finding finding = {0};
+    pthread_mutex_lock(&finder->lock);
+    if (fl_uuid_is_set(id)) {
+        finding = fl_mapping_shelf_find(&finder->mappings, &finder->catalog, id);
+        if (!finding.path && finder->uses_places && *finder->places.store) {
+            finding = fl_store_find_mapping(finder->places.store, &finder->loans, id);
+        }
+    }
+    if (!finding.mapping && !finding.is_malformed) {
+        finding = fl_mapping_shelf_guess(&finder->mappings, &finder->catalog);
+    }
+    pthread_mutex_unlock(&finder->lock);
+    return finding;
+}
+
 void fl_finder_init(fl_finder *finder) {
     *finder = (fl_finder){.provider = {.find = find,
                                        .find_unwind = find_unwind,
                                        .find_named = find_named,
-                                       .find_script = find_script},
+                                       .find_script = find_script,
+                                       .find_mapping = find_mapping},
                           .loans.set = &finder->stored_files};
     fl_open_files_init(&finder->stored_files);
     pthread_mutex_init(&finder->lock, NULL);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "store/bundle_shelf.h"
+#include "store/mappings.h"
 #include "store/open_files.h"
 #include "store/provider.h"
 #include "store/unwind_shelf.h"
@@ -13,6 +14,7 @@ typedef struct {
     fl_places places;
     fl_bundle_shelf source_bundles;
     fl_unwind_shelf unwind_tables;
+    fl_mapping_shelf mappings;
     fl_open_files stored_files;
     fl_loans loans; /* of those */
     bool uses_places;

@@ -2,6 +2,7 @@
 
 #include "store/deposit.h"
 #include "store/holding.h"
+#include "store/mappings.h"
 #include "store/reindex.h"
 
 typedef struct {
@@ -32,7 +33,9 @@ static bool keep(import *job, const fl_original *original, fl_error *error) {
     bool is_plist = original->kind == FL_ORIGINAL_UUID_MAP;
     if ((is_plist && !fl_store_note_map_user(store, original->map_id, id, error)) ||
         !fl_store_keep(store, id, original->kind, original->contents, FL_REPLACE_ANY,
-                       &job->row.outcome, error)) {
+                       &job->row.outcome, error) ||
+        (original->kind == FL_ORIGINAL_PROGUARD &&
+         !fl_store_link_mapping(store, id, fl_bytes_as_str(original->contents), error))) {
         return fl_fail_in(error, job->row.path);
     }
     fl_listing_add(job->listing, job->row);
@@ -62,7 +65,8 @@ import job = {.request = request, .listing = listing };
     for (size_t i = 0; i < fl_catalog_attachment_count(catalog); i++) {
         const fl_attached_file *attachment = fl_catalog_attachment(catalog, i);
         /* A map that is not kept has done its work once the index is written. */
-        if (request->keeps_originals || attachment->kind == FL_ORIGINAL_SOURCE_BUNDLE) {
+        if (request->keeps_originals || attachment->kind == FL_ORIGINAL_SOURCE_BUNDLE ||
+            attachment->kind == FL_ORIGINAL_PROGUARD) {
             import_attachment(&job, attachment);
         }
     }

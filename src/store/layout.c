@@ -136,10 +136,11 @@ void fl_store_unwind_path(fl_buffer *path, const char *store, fl_uuid id) {
 
 const char *fl_original_name(fl_original_kind kind) {
     static const char *const names[] = {
-        [FL_ORIGINAL_EXECUTABLE] = "executable", [FL_ORIGINAL_DEBUG_INFO] = "debuginfo",
-        [FL_ORIGINAL_BREAKPAD] = "breakpad",     [FL_ORIGINAL_SOURCE_BUNDLE] = "sourcebundle",
-        [FL_ORIGINAL_UUID_MAP] = "uuidmap",      [FL_ORIGINAL_SYMBOL_MAP] = "bcsymbolmap",
-        [FL_ORIGINAL_SOURCE_MAP] = "sourcemap"};
+        [FL_ORIGINAL_EXECUTABLE] = "executable",     [FL_ORIGINAL_DEBUG_INFO] = "debuginfo",
+        [FL_ORIGINAL_BREAKPAD] = "breakpad",         [FL_ORIGINAL_SOURCE_BUNDLE] = "sourcebundle",
+        [FL_ORIGINAL_UUID_MAP] = "uuidmap",          [FL_ORIGINAL_SYMBOL_MAP] = "bcsymbolmap",
+        [FL_ORIGINAL_SOURCE_MAP] = "sourcemap",      [FL_ORIGINAL_PROGUARD] = "proguard",
+        [FL_ORIGINAL_PROGUARD_LINK] = "proguardlink"};
     return names[kind];
 }
 

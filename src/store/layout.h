@@ -20,6 +20,8 @@ typedef enum {
     FL_ORIGINAL_SYMBOL_MAP,
     FL_ORIGINAL_BREAKPAD,
     FL_ORIGINAL_SOURCE_MAP, /* with its script, as an artifact bundle */
+    FL_ORIGINAL_PROGUARD,
+    FL_ORIGINAL_PROGUARD_LINK, /* under a mapping's R8 id: its UUID, as text */
     FL_ORIGINAL_KIND_COUNT
 } fl_original_kind;
 

@@ -1,5 +1,6 @@
 #include "store/listing.h"
 
+#include "base/file.h"
 #include "store/layout.h"
 #include "store/scan.h"
 #include "store/scripts/packing.h"
@@ -12,7 +13,7 @@ void fl_listing_free(fl_listing *listing) {
 
 fl_listing_row fl_listing_row_of(const fl_catalog_entry *entry) {
     return (fl_listing_row){.id = entry->identity.id,
-.age = entry->identity.age,
+                            .age = entry->identity.age,
                             .arch = entry->identity.arch,
                             .name = entry->identity.name,
                             .path = entry->path};
@@ -20,7 +21,7 @@ fl_listing_row fl_listing_row_of(const fl_catalog_entry *entry) {
 
 fl_listing_row fl_listing_row_of_attachment(const fl_original *attachment, const char *path) {
     return (fl_listing_row){.id = attachment->identity.id,
-.age = attachment->identity.age,
+                            .age = attachment->identity.age,
                             .arch = attachment->identity.arch,
                             .name = attachment->identity.name,
                             .path = path,
@@ -123,8 +124,8 @@ void fl_list_files(fl_listing *listing, const char *const *paths, size_t count) 
         fl_catalog_seek_extras(&catalog, catalog.entries.items[i]);
         fl_listing_add(listing, examine(catalog.entries.items[i], &bookmark, &error));
     }
-    for (size_t i = 0; i < catalog.source_bundles.count; i++) {
-        list_attachment(listing, &catalog.source_bundles.items[i], &bookmark);
+    for (size_t i = 0; i < catalog.source_bundles.count + catalog.proguard_files.count; i++) {
+        list_attachment(listing, fl_catalog_attachment(&catalog, i), &bookmark);
     }
     fl_zip_bookmark_close(&bookmark);
     fl_catalog_free(&catalog);
@@ -138,6 +139,18 @@ static bool is_folder_of(const char *folder, const fl_identity *identity) {
            (identity->format == FL_OBJECT_ELF && fl_uuid_eq(from_build_id, identity->id));
 }
 
+static void list_stored_mapping(fl_listing *listing, const char *folder) {
+    fl_buffer path = {0};
+    fl_printf(&path, "%s/%s", folder, fl_original_name(FL_ORIGINAL_PROGUARD));
+    fl_attached_file file = {.kind = FL_ORIGINAL_PROGUARD,
+                             .id = fl_store_id_of_folder(folder),
+                             .path = fl_buffer_cstring(&path)};
+    if (fl_is_file(file.path)) {
+        list_attachment(listing, &file, NULL);
+    }
+    fl_buffer_free(&path);
+}
+
 static bool list_id_folder(void *context, const char *folder) {
     fl_listing *listing = context;
     fl_catalog catalog = {0};
@@ -145,6 +158,7 @@ static bool list_id_folder(void *context, const char *folder) {
     fl_listing_row best = {0};
     bool holds_own_image = false;
     fl_list_stored_script(listing, folder);
+    list_stored_mapping(listing, folder);
     fl_scan_store_folder(&catalog, folder);
     for (size_t i = 0; i < catalog.entries.count; i++) {
         const fl_catalog_entry *entry = catalog.entries.items[i];

@@ -1,6 +1,7 @@
 #include "store/original.h"
 
 #include "base/path.h"
+#include "store/mappings.h"
 
 fl_original_kind fl_original_kind_of(const fl_object *object) {
     if (object->format == FL_OBJECT_BREAKPAD) {
@@ -45,6 +46,8 @@ static bool read_attachment(fl_original *original, fl_error *error) {
     switch (original->kind) {
     case FL_ORIGINAL_SOURCE_BUNDLE:
         return read_source_bundle(original, error);
+    case FL_ORIGINAL_PROGUARD:
+        return fl_identify_mapping(text, &original->identity.id, error);
     case FL_ORIGINAL_UUID_MAP:
         return fl_read_original_id(text, &original->map_id) || fl_fail(error, "names no UUID");
     default:

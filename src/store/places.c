@@ -37,7 +37,8 @@ static bool scan_if_bundle(void *catalog, const char *path) {
     fl_str name = fl_str_of(path);
     bool is_bundle = fl_str_iends(name, ".dSYM") || fl_str_iends(name, ".dSYM.zip") ||
                      fl_str_iends(name, ".xcarchive") || fl_str_iends(name, "/dSYMs") ||
-                     fl_str_iends(name, "js.map") || fl_str_iends(name, "bundle.map");
+                     fl_str_iends(name, "js.map") || fl_str_iends(name, "bundle.map") ||
+                     fl_str_iends(name, "/mapping.txt");
     return !is_bundle || scan_quietly(catalog, path);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "index/unwind.h"
+#include "store/mapping_finding.h"
 #include "store/places.h"
 #include "store/remote/fetch_result.h"
 #include "store/remote/paths.h"
@@ -36,6 +37,8 @@ struct fl_provider {
      * architectures that have this name, and returns how many it stored. */
     size_t (*find_named)(fl_provider *self, fl_str name, fl_symbols **found, size_t capacity);
     fl_script_finding (*find_script)(fl_provider *self, const fl_script_query *query);
+    /* By UUID or R8 id. With none, or one that nothing has, the result may be a guess. */
+    fl_mapping_finding (*find_mapping)(fl_provider *self, fl_uuid id);
     bool has_sources;
     bool awaits_fetch; /* what it has said is not final */
 };

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "io/folder.h"
 #include "store/layout.h"
+#include "store/mappings.h"
 #include "store/scan_dyld_cache.h"
 #include "store/scan_zip.h"
 #include "store/scripts/gather.h"
@@ -52,6 +53,7 @@ static void scan_file(fl_scan_state *s, const char *path) {
         s->found_companion = true;
         s->out_of_memory |= !fl_catalog_add_source_bundle(s->catalog, path, (fl_whereabouts){0});
     } else if (!fl_scan_script(s, path, magic, (fl_whereabouts){0}) &&
+               (fl_debug_file_has_magic(magic) || !fl_scan_mapping(s, path, (fl_whereabouts){0})) &&
                (is_zip || is_cache || fl_debug_file_has_magic(magic) || s->is_file_named ||
                 fl_is_meant_as_debug_file(path)) &&
                fl_file_map_descriptor(descriptor, path, &contents, &s->first_problem)) {

@@ -2,6 +2,7 @@
 
 #include "base/cursor.h"
 #include "base/file.h"
+#include "store/mappings.h"
 #include "store/scripts/gather.h"
 #include "store/source_bundle.h"
 
@@ -65,6 +66,9 @@ static bool scan_member(fl_scan_state *s, fl_archive_reader *zip, const char *pa
         return count_size(s, zip, cause) &&
                (fl_symbol_maps_add(&s->catalog->symbol_maps, path, packed) ||
                 fl_fail_memory(cause));
+    }
+    if (fl_is_called_mapping(path)) {
+        return count_size(s, zip, cause) && fl_scan_mapping(s, path, packed);
     }
     uint8_t start[FL_SCAN_MAGIC_SIZE];
     fl_bytes magic = {start, sizeof start};

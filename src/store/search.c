@@ -1,5 +1,6 @@
 #include "store/search.h"
 
+#include "store/mappings.h"
 #include "store/remote/artifact_lookup.h"
 #include "store/scripts/bundle.h"
 #include "store/unwind_file.h"
@@ -112,11 +113,25 @@ static fl_script_finding find_script(fl_provider *self, const fl_script_query *q
                   : finding;
 }
 
+static fl_mapping_finding find_mapping(fl_provider *self, fl_uuid id) {
+    fl_search *search = (fl_search *)self;
+    fl_mapping_finding finding = search->plan.local->find_mapping(search->plan.local, id);
+    if ((finding.mapping && !finding.is_guess) || !self->has_sources || !fl_uuid_is_set(id)) {
+        return finding;
+    }
+    const fl_fetch_result *fetched =
+        ask_sources(search, &(fl_remote_image){.type = FL_MODULE_PROGUARD, .id = id});
+    return fetched->status == FL_FETCH_FOUND
+               ? fl_borrow_mapping(&search->loans, fetched->index_path)
+               : finding;
+}
+
 fl_search fl_search_of(fl_search_plan plan) {
     return (fl_search){.provider = {.find = find,
                                     .find_unwind = find_unwind,
                                     .find_named = find_named,
                                     .find_script = find_script,
+                                    .find_mapping = find_mapping,
                                     .has_sources = plan.sources && plan.sources->list.count},
                        .plan = plan,
                        .loans.set = plan.files};

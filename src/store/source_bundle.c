@@ -73,7 +73,9 @@ static bool read_identity(fl_source_bundle *bundle, fl_json manifest) {
 static bool read_files(fl_source_bundle *bundle, const fl_bundle_contents *contents) {
     FL_JSON_EACH (entry, fl_json_get(contents->manifest, "files")) {
         source_file file = {.member = fl_bundle_member(contents, fl_json_key(&entry))};
-        fl_str path = fl_json_text_at(entry.value, "path");
+        /* A bundle of Java or Kotlin sources names them by package, in their URLs. */
+        fl_str url = fl_json_text_at(entry.value, "url");
+        fl_str path = fl_str_ends(url, ".jvm") ? url : fl_json_text_at(entry.value, "path");
         if (file.member && file.member->size <= FL_MAX_SOURCE_FILE_SIZE && path.len) {
             const void *kept = fl_arena_copy(&bundle->arena, &file, 1, sizeof file);
             if (!kept || !fl_map_put(&bundle->files_by_path, path_key(path), (uintptr_t)kept)) {

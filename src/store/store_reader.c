@@ -3,6 +3,7 @@
 #include "index/debug_id.h"
 #include "store/ages.h"
 #include "store/layout.h"
+#include "store/mappings.h"
 #include "store/scripts/stored.h"
 #include "store/unwind_file.h"
 
@@ -32,7 +33,8 @@ static fl_finding find(fl_provider *self, const fl_image_query *query,
                        (fl_bytes){query->id.bytes, sizeof query->id.bytes});
     if (fl_uuid_is_set(query->id) && access(fl_buffer_cstring(&reader->path), F_OK) == 0) {
         fl_symbols *symbols = index_of(reader, query->id, &finding.is_malformed);
-        finding.symbols = symbols && fl_ages_agree(symbols->identity.age, query->age) ? symbols : NULL;
+        finding.symbols =
+            symbols && fl_ages_agree(symbols->identity.age, query->age) ? symbols : NULL;
         finding.bundle = bundle_of(reader, query->id);
     }
     return finding;
@@ -80,11 +82,17 @@ static fl_script_finding find_script(fl_provider *self, const fl_script_query *q
     return fl_store_find_script(reader->store, &reader->loans, &query->label);
 }
 
+static fl_mapping_finding find_mapping(fl_provider *self, fl_uuid id) {
+    fl_store_reader *reader = (fl_store_reader *)self;
+    return fl_store_find_mapping(reader->store, &reader->loans, id);
+}
+
 fl_store_reader fl_store_reader_of(const char *store, fl_open_files *files) {
     return (fl_store_reader){.provider = {.find = find,
                                           .find_unwind = find_unwind,
                                           .find_named = find_named,
-                                          .find_script = find_script},
+                                          .find_script = find_script,
+                                          .find_mapping = find_mapping},
                              .store = store,
                              .loans.set = files};
 }

@@ -8,6 +8,7 @@
 #include "object/object.h"
 #include "report/read/apple_text.h"
 #include "report/read/crash_record.h"
+#include "report/read/java.h"
 #include "report/read/javascript.h"
 #include "report/read/minidump/minidump.h"
 #include "report/read/system_logs.h"
@@ -246,7 +247,10 @@ static fl_read_result read_next(fl_report_input *input, fl_report *report, bool 
     }
     fl_report_free(report);
     input->rest = input->text;
-    if (fl_read_javascript(report, &input->rest)) {
+    /* A crash of React Native on Android has both. */
+    bool has_script = fl_read_javascript(report, &input->rest);
+    if (fl_read_java(report, input->text) || has_script) {
+        input->rest = fl_str_drop(input->text, input->text.len);
         return FL_READ_REPORT;
     }
     return unquote(input) ? read_json(input, report, error) : FL_READ_END;

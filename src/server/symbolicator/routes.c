@@ -32,22 +32,26 @@ static fl_task *task_for(fl_server *server, fl_http_request *request, fl_str con
     return task;
 }
 
-static void run_body(fl_server *server, fl_http_request *request, bool is_javascript) {
+static void run_body(fl_server *server, fl_http_request *request, fl_runtime runtime) {
     uint64_t timeout = 0;
     fl_task *task =
         read_timeout(request, &timeout) ? task_for(server, request, fl_http_body(request)) : NULL;
     if (task) {
-        task->is_javascript = is_javascript;
+        task->runtime = runtime;
         fl_task_run(task, request, timeout);
     }
 }
 
 static void symbolicate(fl_server *server, fl_http_request *request) {
-    run_body(server, request, false);
+    run_body(server, request, FL_RUNTIME_NATIVE);
 }
 
 static void symbolicate_javascript(fl_server *server, fl_http_request *request) {
-    run_body(server, request, true);
+    run_body(server, request, FL_RUNTIME_JAVASCRIPT);
+}
+
+static void symbolicate_jvm(fl_server *server, fl_http_request *request) {
+    run_body(server, request, FL_RUNTIME_JVM);
 }
 
 static bool read_options(fl_task *task, fl_json json, fl_error *error) {
@@ -157,6 +161,7 @@ const fl_route fl_symbolicator_routes[] = {
     {"POST", "/symbolicate", FL_ACCESS_SYMBOLICATOR, FL_BODY_JSON, .handle = symbolicate},
     {"POST", "/symbolicate-js", FL_ACCESS_SYMBOLICATOR, FL_BODY_JSON,
      .handle = symbolicate_javascript},
+    {"POST", "/symbolicate-jvm", FL_ACCESS_SYMBOLICATOR, FL_BODY_JSON, .handle = symbolicate_jvm},
     {"POST", "/applecrashreport", FL_ACCESS_SYMBOLICATOR, FL_BODY_CRASH_FILE,
      .splits_multipart = true, .handle = symbolicate_crash_report},
     {"POST", "/minidump", FL_ACCESS_SYMBOLICATOR, FL_BODY_CRASH_FILE, .splits_multipart = true,

@@ -7,6 +7,7 @@
 #include "server/http/answer.h"
 #include "symbolicate/answer_request.h"
 #include "symbolicate/javascript/request.h"
+#include "symbolicate/jvm/request.h"
 #include "symbolicate/symbolicate.h"
 
 /* More than a few milliseconds' work would hold up an HTTP thread's other connections. */
@@ -41,14 +42,14 @@ bool fl_task_use_sources(fl_task *task, fl_json array, fl_error *error) {
 static fl_provider *provider_of(fl_task *task) {
     fl_symbolication *shared = task->server->symbolication;
     if (!task->has_search) {
-        task->search = fl_search_of(
-            (fl_search_plan){.local = &task->store.provider,
-                             .files = &shared->files,
-                             .fetcher = shared->fetcher,
-                             .sources = task->has_own_sources ? &task->sources : &shared->sources,
-                             .scope = task->scope,
-                             .wants_scripts = task->is_javascript && task->has_own_sources,
-                             .wants_bundles = !task->options.omits_source_context});
+        task->search = fl_search_of((fl_search_plan){
+            .local = &task->store.provider,
+            .files = &shared->files,
+            .fetcher = shared->fetcher,
+            .sources = task->has_own_sources ? &task->sources : &shared->sources,
+            .scope = task->scope,
+            .wants_scripts = task->runtime == FL_RUNTIME_JAVASCRIPT && task->has_own_sources,
+            .wants_bundles = !task->options.omits_source_context});
         task->has_search = true;
     }
     return &task->search.provider;
@@ -105,7 +106,17 @@ static bool use_artifact_source(fl_task *task, fl_json source, fl_error *error) 
            fl_sources_add_one(&task->sources, source, FL_REQUESTS_SOURCE, error);
 }
 
-static fl_job_result attempt_javascript(fl_task *task) {
+static bool accept_remapping(fl_task *task, fl_json request, fl_error *error) {
+    if (task->runtime == FL_RUNTIME_JVM) {
+        return fl_jvm_request_check(request, error) &&
+               (task->has_search ||
+                fl_task_use_sources(task, fl_json_get(request, "sources"), error));
+    }
+    return fl_js_request_check(request, error) &&
+           (task->has_search || use_artifact_source(task, fl_json_get(request, "source"), error));
+}
+
+static fl_job_result attempt_remapping(fl_task *task) {
     fl_json request;
     fl_error error;
     fl_job_result result;
@@ -115,12 +126,12 @@ static fl_job_result attempt_javascript(fl_task *task) {
     if (!document) {
         fl_error_set(&error, "not valid JSON: %s", cause);
     }
-    if (!document || !fl_js_request_check(request, &error) ||
-        (!task->has_search && !use_artifact_source(task, fl_json_get(request, "source"), &error))) {
+    if (!document || !accept_remapping(task, request, &error)) {
         result = failure(task, document ? 422 : 400, error.message);
     } else {
         fl_buffer json = {0};
-        fl_answer_js_request(provider_of(task), request, MAX_RESULT_SIZE, &json);
+        (task->runtime == FL_RUNTIME_JVM ? fl_answer_jvm_request : fl_answer_js_request)(
+            provider_of(task), request, MAX_RESULT_SIZE, &json);
         result = success(task, &json);
     }
     fl_json_destroy(document);
@@ -170,7 +181,7 @@ static fl_job_result attempt_crash_report(fl_task *task) {
 
 /* Gives nothing when the search is left awaiting a fetch. */
 static fl_job_result attempt(fl_task *task) {
-    fl_job_result result = task->is_javascript     ? attempt_javascript(task)
+    fl_job_result result = task->runtime           ? attempt_remapping(task)
                            : task->is_crash_report ? attempt_crash_report(task)
                                                    : attempt_request(task);
     if (task->search.provider.awaits_fetch) {
@@ -205,7 +216,7 @@ static void release(void *work) {
 
 /* Reading a source map or walking stacks may take long, however small the request. */
 static bool is_quick(const fl_task *task) {
-    return task->contents.len <= MAX_INLINE_SIZE && !task->is_javascript && !task->stored.url.len &&
+    return task->contents.len <= MAX_INLINE_SIZE && !task->runtime && !task->stored.url.len &&
            !fl_is_minidump(fl_str_as_bytes(task->contents));
 }
 

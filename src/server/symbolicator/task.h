@@ -12,7 +12,7 @@ typedef struct {
     fl_server *server;
     fl_str contents, scope; /* in the HTTP request */
     bool is_crash_report;   /* rather than a /symbolicate request, which has the next two itself */
-    bool is_javascript;
+    fl_runtime runtime;     /* of a request's frames */
     fl_request_options options;
     fl_sources sources;
     bool has_own_sources;

@@ -49,8 +49,9 @@ void fl_handle_chunk_options(fl_server *server, fl_http_request *request) {
     fl_json_put_number(&out, "concurrency", fl_min(CONCURRENCY, settings->max_concurrent_uploads));
     fl_json_put_word(&out, "hashAlgorithm", "sha1");
     fl_put(&out, "\"compression\":[\"gzip\"],");
-    fl_put(&out, "\"accept\":[\"debug_files\",\"pdbs\",\"sources\",\"bcsymbolmaps\",\"artifact_bundles\","
-                 "\"artifact_bundles_v2\"],");
+    fl_put(&out,
+           "\"accept\":[\"debug_files\",\"pdbs\",\"sources\",\"bcsymbolmaps\",\"artifact_bundles\","
+           "\"artifact_bundles_v2\",\"proguard\"],");
     fl_json_close(&out, '}');
     fl_json_end_line(&out);
     fl_http_answer_json(request, 200, &out);

@@ -10,7 +10,9 @@ typedef enum {
     FL_MODULE_ELF,
     FL_MODULE_PE,
     FL_MODULE_WASM,
-    FL_MODULE_SCRIPT /* see artifact_lookup.h */
+    FL_MODULE_PROGUARD,
+    FL_MODULE_JVM_SOURCES, /* which are only a source bundle */
+    FL_MODULE_SCRIPT       /* see artifact_lookup.h */
 } fl_module_type;
 
 /* What a report or a request says about an image. Any part may be missing. */

@@ -287,9 +287,12 @@ bool fl_search_source(const fl_channel *channel, const fl_search_goal *goal,
         return fl_search_artifacts(channel, goal, findings);
     }
     search s = {.channel = channel, .goal = goal, .findings = findings};
-    if (goal->wants_raw_file) {
-        findings->path = find_file(&s, goal->raw_type, &goal->image);
+    if (goal->wants_raw_file || goal->image.type == FL_MODULE_PROGUARD) {
+        fl_file_type type = goal->wants_raw_file ? goal->raw_type : FL_FILE_PROGUARD;
+        findings->path = find_file(&s, type, &goal->image);
         findings->best = findings->candidates.count - 1;
+    } else if (goal->image.type == FL_MODULE_JVM_SOURCES) {
+        find_bundle(&s);
     } else if (goal->image.wants_unwind) {
         find_unwind_file(&s);
     } else if (fl_uuid_is_set(fl_remote_image_id(&goal->image))) {

@@ -91,7 +91,10 @@ static void put_call(const writer *w, fl_call call) {
     if (!frame->lacks_address) {
         fl_json_put_hex(out, "address", frame->clean_address);
     }
-    put_text(out, "image", fl_frame_image_name(w->report, frame));
+    /* A Java frame's image is only its mapping, and its class says more. */
+    const fl_place_notes *notes =
+        frame->runtime == FL_RUNTIME_JVM ? fl_call_place(call).notes : NULL;
+    put_text(out, "image", notes ? notes->module : fl_frame_image_name(w->report, frame));
     if (!fl_call_is_named(call) && !frame->lacks_address) {
         put_flag(out, "lacks_symbols", true);
         if (fl_frame_offset(w->report, frame, &offset)) {

@@ -1,0 +1,29 @@
+/* ProGuard and R8 mappings as files: knowing them, naming them, and finding the right one. */
+#pragma once
+
+#include "store/mapping_finding.h"
+#include "store/open_files.h"
+#include "store/scan_state.h"
+
+/* Adds the file to the catalog, if it is one. In an archive, only the name is looked at. */
+bool fl_scan_mapping(fl_scan_state *s, const char *path, fl_whereabouts where);
+bool fl_is_called_mapping(const char *path);
+
+/* Checks the contents. Unless the file is named by its UUID, that is derived as sentry-cli does. */
+bool fl_identify_mapping(fl_str contents, fl_uuid *id, fl_error *error);
+
+/* Makes a stored mapping known by its R8 id too, where it has one. */
+bool fl_store_link_mapping(const char *store, fl_uuid id, fl_str contents, fl_error *error);
+
+fl_mapping_finding fl_borrow_mapping(fl_loans *loans, const char *path);
+fl_mapping_finding fl_store_find_mapping(const char *store, fl_loans *loans, fl_uuid id);
+
+/* A catalog's mappings, opened when one is first needed. A zeroed one is empty. For one thread. */
+typedef struct fl_shelved_mapping fl_shelved_mapping;
+typedef FL_VEC(fl_shelved_mapping *) fl_mapping_shelf;
+
+fl_mapping_finding fl_mapping_shelf_find(fl_mapping_shelf *shelf, const fl_catalog *catalog,
+                                         fl_uuid id);
+/* For when no mapping has the id, or the report gives none. */
+fl_mapping_finding fl_mapping_shelf_guess(fl_mapping_shelf *shelf, const fl_catalog *catalog);
+void fl_mapping_shelf_free(fl_mapping_shelf *shelf);
