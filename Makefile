@@ -60,6 +60,7 @@ format: setup-lint $(VENV)/lint.installed
 	$(VENV)/bin/ruff format --quiet
 
 bench: setup-bench all $(VENV)/bench.installed $(VENV)/macos.installed
+	@cmake --build $(BUILD) --target faultline_internal
 	@$(VENV)/bin/python bench/run.py $(ARGS)
 
 check-install: setup-test all $(VENV)/test.installed

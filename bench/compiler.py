@@ -11,6 +11,10 @@ COMPILE = ["cc", "-std=c17", "-D_DEFAULT_SOURCE", "-O2", "-Wall", "-Wextra", "-W
 WITH_FAULTLINE = [f"-I{INCLUDE}", f"-L{BUILD}", f"-Wl,-rpath,{BUILD}", "-lfaultline"]
 WITH_SDK = [f"-I{INCLUDE}", f"{BUILD}/libfaultline-sdk.a", "-pthread", "-ldl", "-Wl,--build-id"]
 WITH_SYMBOLIC = ["symbolic_abi.c", f"-Wl,-rpath,{files('symbolic')}", "-ldl"]
+WITH_INTERNALS = [
+    *("-D_GNU_SOURCE", f"-I{INCLUDE}", "-I../../src"),
+    *(f"{BUILD}/libfaultline-internal.a", "-lsimdjson", "-lstdc++", "-pthread"),
+]
 # The benchmark of names on the device shares the tests' stand-in for dyld.
 LOADER = BENCH.parent / "tests/fixtures/sdk/names"
 WITH_LOADER = [
@@ -26,6 +30,7 @@ RECIPES = {
     "device_names": ["device_names.c", "usual_naming.c", *WITH_LOADER],
     "sdk_budgets": ["sdk_budgets.c", *WITH_SDK],
     "guard_budgets": ["guard_budgets.m", f"{BUILD}/libfaultline-guard.a", *WITH_SDK],
+    "sourcemap": ["sourcemap.c", *WITH_INTERNALS, *WITH_SYMBOLIC],
     "symbolicate": ["symbolicate.c", *WITH_FAULTLINE],
 }
 

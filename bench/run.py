@@ -18,6 +18,7 @@ import guards
 import ingest
 import reload
 import reload_swift
+import sourcemaps
 import stripped
 import tables
 import windows
@@ -45,6 +46,7 @@ TABLES = {
     "demangle": demangle.main,
     "breakpad": breakpad.main,
     "pdb": windows.main,
+    "sourcemaps": sourcemaps.main,
     "budgets": budgets.main,
     "guards": guards.main,
     "reload": reload.main,

@@ -28,6 +28,10 @@ endif()
 # objcopy cannot make GCC's "unique" symbols local.
 target_compile_options(${plain_objects} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-gnu-unique>)
 
+# With nothing hidden, for the benchmark's drivers.
+add_library(faultline_internal STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:${plain_objects}>)
+set_target_properties(faultline_internal PROPERTIES OUTPUT_NAME faultline-internal)
+
 set(member ${PROJECT_BINARY_DIR}/faultline.o)
 set(partial_link ${CMAKE_C_COMPILER} -r -nostdlib -o ${member}
   $<TARGET_OBJECTS:${plain_objects}> ${LIBIBERTY_LIBRARY})

@@ -30,6 +30,10 @@ symbolic_abi symbolic_load(void) {
         .symcache_open = find(library, "symbolic_symcache_open"),
         .symcache_lookup = find(library, "symbolic_symcache_lookup"),
         .lookup_result_free = find(library, "symbolic_lookup_result_free"),
+        .sourcemap_open = find(library, "symbolic_sourcemapcache_from_bytes"),
+        .sourcemap_free = find(library, "symbolic_sourcemapcache_free"),
+        .sourcemap_lookup = find(library, "symbolic_sourcemapcache_lookup_token"),
+        .token_free = find(library, "symbolic_sourcemapcache_token_match_free"),
     };
     symbolic.init();
     return symbolic;

@@ -26,6 +26,20 @@ typedef struct symbolic_locations {
     size_t count;
 } symbolic_locations;
 
+typedef struct symbolic_strings {
+    symbolic_string *items;
+    size_t count;
+} symbolic_strings;
+
+/* The line and the column count from 1. */
+typedef struct symbolic_token {
+    uint32_t line, column;
+    symbolic_string path, name, function;
+    symbolic_strings lines_before;
+    symbolic_string source_line;
+    symbolic_strings lines_after;
+} symbolic_token;
+
 typedef struct symbolic_abi {
     void (*init)(void);
     uint32_t (*err_get_last_code)(void);
@@ -38,6 +52,10 @@ typedef struct symbolic_abi {
     void *(*symcache_open)(const char *path);
     symbolic_locations (*symcache_lookup)(void *cache, uint64_t offset);
     void (*lookup_result_free)(symbolic_locations *locations);
+    void *(*sourcemap_open)(const char *script, size_t script_size, const char *map, size_t size);
+    void (*sourcemap_free)(void *map);
+    symbolic_token *(*sourcemap_lookup)(void *map, uint32_t line, uint32_t column, uint32_t context);
+    void (*token_free)(symbolic_token *token);
 } symbolic_abi;
 
 /* Loads the wheel's library, which the driver's run path leads to. */

@@ -15,7 +15,7 @@ build) required=("${build[@]}") ;;
 curl) required=(curl) ;;
 python) required=(python3-venv) ;;
 llvm) required=("${llvm[@]}") ;;
-bench) required=("${llvm[@]}" gobjc libgnustep-base-dev procps wrk) ;;
+bench) required=("${llvm[@]}" esbuild gobjc libgnustep-base-dev procps wrk) ;;
 test)
     required=("${build[@]}" dwz libcmocka-dev man-db pkg-config python3-venv zip)
     required+=(curl debuginfod openssl zstd)
