@@ -1,6 +1,6 @@
 """Measures loading a source map and looking up in it, against symbolic.
 
-The input is real code: the two bundles that Playwright ships, minified by esbuild.
+The input is real code: bundles that Playwright ships, minified by esbuild.
 """
 
 import os
@@ -17,9 +17,8 @@ from results import Result, duration, megabytes, versus
 from tables import results_table
 from workspace import cached, note
 
-BUNDLES = ("coreBundle.js", "utilsBundle.js")
 LOOKUPS = 200_000
-RUNS = 5
+RUNS = 3
 TARGET_RATIO = 2
 TOOLS = ("faultline", "symbolic")
 
@@ -33,15 +32,20 @@ def random_positions(script: str) -> bytes:
     return positions.tobytes()
 
 
-def make_inputs(folder: Path) -> None:
+def minify(folder: Path, name: str, files: tuple[str, ...], *options: str) -> None:
     library = Path(str(distribution("playwright").locate_file("playwright/driver/package/lib")))
-    texts = ((library / name).read_text() for name in BUNDLES)
-    source = folder / "source.js"
-    source.write_text("".join(f"(() => {{\n{text}\n}})();\n" for text in texts))
-    minify = ["esbuild", str(source), "--minify", "--sourcemap", "--log-level=error"]
-    Command([*minify, f"--outfile={folder}/app.js"]).output()
-    Command([*minify, f"--outfile={folder}/bare.js", "--sources-content=false"]).output()
-    (folder / "positions").write_bytes(random_positions((folder / "app.js").read_text()))
+    source, script = folder / "source.js", folder / f"{name}.js"
+    texts = ((library / file).read_text() for file in files)
+    source.write_text("".join(f"(async () => {{\n{text}\n}})();\n" for text in texts))
+    flags = ("--minify", "--sourcemap", "--log-level=error", f"--outfile={script}", *options)
+    Command(["esbuild", source, *flags]).output()
+    (folder / f"{name}.positions").write_bytes(random_positions(script.read_text()))
+
+
+def make_inputs(folder: Path) -> None:
+    # symbolic takes half a minute over the functions of the larger script.
+    minify(folder, "app", ("vite/htmlReport/report.js",))
+    minify(folder, "bundle", ("coreBundle.js", "utilsBundle.js"), "--sources-content=false")
 
 
 def check_answers(files: list[Path]) -> Check:
@@ -75,13 +79,12 @@ def measure(subject: str, files: list[Path]) -> list[Result]:
 
 def main() -> int:
     folder = cached("sourcemaps", make_inputs)
-    script, positions = folder / "app.js", folder / "positions"
-    full, bare = folder / "app.js.map", folder / "bare.js.map"
+    app = [folder / name for name in ("app.js.map", "app.js", "app.positions")]
+    bundle = [folder / "bundle.js.map", Path(os.devnull), folder / "bundle.positions"]
+    app_map, script, bundle_map = (megabytes(path.stat().st_size) for path in (*app[:2], bundle[0]))
     results = [
-        *measure("the map with its sources and script", [full, script, positions]),
-        *measure("the map alone", [bare, Path(os.devnull), positions]),
+        *measure(f"a {app_map} map with sources, and its {script} script", app),
+        *measure(f"a {bundle_map} map alone", bundle),
     ]
-    sizes = [megabytes(path.stat().st_size) for path in (script, bare, full)]
-    caption = "**Source maps**: a script of {}, and its map of {}, or {} with sources; CPU time"
-    print(results_table(caption.format(*sizes), results), flush=True)
+    print(results_table("**Source maps**: CPU time in process", results), flush=True)
     return 0 if all(result.check.passed for result in results) else 1
