@@ -43,9 +43,9 @@ def minify(folder: Path, name: str, files: tuple[str, ...], *options: str) -> No
 
 
 def make_inputs(folder: Path) -> None:
-    # symbolic takes half a minute over the functions of the larger script.
-    minify(folder, "app", ("vite/htmlReport/report.js",))
-    minify(folder, "bundle", ("coreBundle.js", "utilsBundle.js"), "--sources-content=false")
+    # This source has very long lines, which would slow only symbolic's lookup.
+    minify(folder, "app", ("vite/htmlReport/report.js",), "--sources-content=false")
+    minify(folder, "bundle", ("coreBundle.js", "utilsBundle.js"))
 
 
 def check_answers(files: list[Path]) -> Check:
@@ -55,12 +55,14 @@ def check_answers(files: list[Path]) -> Check:
     )
     if sum(answer.startswith(":") for answer in ours) > LOOKUPS / 2:
         return Check(False, "most answers have no source")
-    unlike = [pair for pair in zip(ours, theirs, strict=True) if pair[0] != pair[1]]
+    # symbolic leaves a dot out of some names: `a.prototypeb` for `a.prototype.b`.
+    pairs = zip(ours, theirs, strict=True)
+    unlike = [(our, their) for our, their in pairs if our.replace(".", "") != their.replace(".", "")]
     passed = len(unlike) <= TOLERATED_SHARE * LOOKUPS
     if not passed:
         for our, their in unlike[:EXAMPLES_SHOWN]:
             note(f"\n  faultline: {our}\n  symbolic: {their}")
-    return Check(passed, f"{len(unlike):,} of {LOOKUPS:,} differ from symbolic")
+    return Check(passed, f"{len(unlike):,} of {LOOKUPS:,} differ from symbolic, dots aside")
 
 
 def measure(subject: str, files: list[Path]) -> list[Result]:
@@ -83,8 +85,8 @@ def main() -> int:
     bundle = [folder / "bundle.js.map", Path(os.devnull), folder / "bundle.positions"]
     app_map, script, bundle_map = (megabytes(path.stat().st_size) for path in (*app[:2], bundle[0]))
     results = [
-        *measure(f"a {app_map} map with sources, and its {script} script", app),
-        *measure(f"a {bundle_map} map alone", bundle),
+        *measure(f"a {app_map} map and its {script} script", app),
+        *measure(f"a {bundle_map} map with its sources", bundle),
     ]
     print(results_table("**Source maps**: CPU time in process", results), flush=True)
     return 0 if all(result.check.passed for result in results) else 1

@@ -6,12 +6,13 @@ if(APPLE AND HOMEBREW)
   execute_process(COMMAND ${HOMEBREW} --prefix
     OUTPUT_VARIABLE homebrew_prefix OUTPUT_STRIP_TRAILING_WHITESPACE)
   list(APPEND CMAKE_PREFIX_PATH ${homebrew_prefix}/opt/libarchive ${homebrew_prefix}/opt/curl
-    ${homebrew_prefix}/opt/zlib ${homebrew_prefix})
+    ${homebrew_prefix}/opt/expat ${homebrew_prefix}/opt/zlib ${homebrew_prefix})
 endif()
 
 find_package(Threads REQUIRED)
 find_package(Iconv REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
+find_package(EXPAT REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(ZLIB REQUIRED)
@@ -46,12 +47,15 @@ function(faultline_load_on_demand macro library)
   endif()
 endfunction()
 
+set_property(SOURCE src/io/xml.c APPEND PROPERTY INCLUDE_DIRECTORIES ${EXPAT_INCLUDE_DIRS})
+
 add_library(faultline_dependencies INTERFACE)
 target_include_directories(faultline_dependencies SYSTEM INTERFACE
   ${CURL_INCLUDE_DIR} ${OPENSSL_INCLUDE_DIR} ${ZLIB_INCLUDE_DIRS} ${USBMUXD_INCLUDE_DIR}
   ${LibArchive_INCLUDE_DIRS} ${LIBIBERTY_INCLUDE_DIR} ${LIBDEFLATE_INCLUDE_DIR} ${ZSTD_INCLUDE_DIR})
 target_link_libraries(faultline_dependencies INTERFACE
   simdjson::simdjson ${LIBIBERTY_LIBRARY} Iconv::Iconv Threads::Threads ${CMAKE_DL_LIBS})
+faultline_load_on_demand(FL_EXPAT_NAME ${EXPAT_LIBRARIES} src/io/xml.c)
 faultline_load_on_demand(FL_LIBARCHIVE_NAME ${LibArchive_LIBRARIES})
 faultline_load_on_demand(FL_LIBCRYPTO_NAME ${OPENSSL_CRYPTO_LIBRARY})
 faultline_load_on_demand(FL_LIBCURL_NAME ${CURL_LIBRARY})

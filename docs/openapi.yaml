@@ -1244,6 +1244,27 @@ paths:
               schema: {type: string, format: uuid}
         default: {$ref: "#/components/responses/Error"}
 
+  /api/{project}/unreal/{key}:
+    parameters:
+      - $ref: "#/components/parameters/dsnProject"
+      - {name: key, in: path, required: true, description: A DSN's key., schema: {type: string}}
+    post:
+      operationId: sendUnrealArchive
+      summary: Send a crash archive, as Unreal Engine's crash reporter does
+      tags: [Ingest]
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/octet-stream: {}
+      responses:
+        "200":
+          description: It is on disk, and will be the event with this id.
+          content:
+            text/plain:
+              schema: {type: string, format: uuid}
+        default: {$ref: "#/components/responses/Error"}
+
   /api/v1/projects/{project}/reports:
     post:
       operationId: sendReports

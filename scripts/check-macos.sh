@@ -16,7 +16,7 @@ third_party="^_($compressors|$demanglers|iconv|MHD_|yaml_|sqlite3_|argon2|$cxx)"
 
 # These headers are portable, but the rest of their folder is Linux's.
 mkdir -p "$out/include"
-ln -sf /usr/include/{archive.h,archive_entry.h,libdeflate.h,libiberty,simdjson*,zstd*.h} \
+ln -sf /usr/include/{archive.h,archive_entry.h,expat*.h,libdeflate.h,libiberty,simdjson*,zstd*.h} \
     "$out/include"
 multiarch=/usr/include/$(cc -print-multiarch)
 mkdir -p "$out/include/openssl"
@@ -27,7 +27,7 @@ od -An -v -tu1 docs/openapi.yaml | sed 's/[0-9]\+/&,/g' >"$out/include/openapi.i
 
 flags=(-c -O1 -g0 -Wall -Wextra -Werror -Isrc -Iinclude -isystem "$out/include" -D_GNU_SOURCE
     '-DFL_VERSION="0"' '-DFL_LIBEXEC_FROM_COMMAND="."'
-    -DFL_{LIBARCHIVE,LIBCRYPTO,LIBCURL,LIBUSBMUXD,ZLIB}_NAME='"library.dylib"')
+    -DFL_{EXPAT,LIBARCHIVE,LIBCRYPTO,LIBCURL,LIBUSBMUXD,ZLIB}_NAME='"library.dylib"')
 
 # Usage: compile ZIG_TARGET OBJECT_FOLDER EXTENSION DRIVER STANDARD
 compile() {

@@ -7,7 +7,7 @@ build=(build-essential cmake ninja-build libarchive-dev libdeflate-dev libiberty
     libsimdjson-dev libzstd-dev)
 build+=(libmicrohttpd-dev libusbmuxd-dev libyaml-dev)
 build+=(libargon2-dev libbrotli-dev libsqlite3-dev)
-build+=(libcurl4-openssl-dev libssl-dev zlib1g-dev)
+build+=(libcurl4-openssl-dev libexpat1-dev libssl-dev zlib1g-dev)
 llvm=(clang-19 lld-19 llvm-19)
 optional=()
 case $1 in

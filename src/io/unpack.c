@@ -11,7 +11,8 @@
 enum { CHUNK_SIZE = 64 << 10, GZIP_OR_ZLIB = 32 + MAX_WBITS };
 
 typedef struct {
-    fl_output_file *output;
+    fl_output_file *output; /* or else */
+    fl_buffer *memory;
     uint64_t size, limit;
     fl_error *error;
     uint8_t chunk[CHUNK_SIZE];
@@ -39,8 +40,12 @@ static bool emit(sink *s, size_t size) {
     if (s->size > s->limit) {
         return fl_fail(s->error, "unpacks to more than the limit of %" PRIu64 " bytes", s->limit);
     }
-    fl_output_file_write(s->output, (fl_str){(const char *)s->chunk, size});
-    return true;
+    if (s->output) {
+        fl_output_file_write(s->output, (fl_str){(const char *)s->chunk, size});
+        return true;
+    }
+    fl_put_raw(s->memory, s->chunk, size);
+    return !s->memory->failed || fl_fail_memory(s->error);
 }
 
 static bool is_gzip(fl_bytes file) {
@@ -138,10 +143,16 @@ bool fl_is_packed(fl_bytes file) {
     return unpacker_of(file) != NULL;
 }
 
-bool fl_unpack(fl_bytes file, uint64_t max_size, fl_output_file *output, fl_error *error) {
-    sink s = {.output = output,
-              .limit = fl_min(max_size, fl_unpacked_size_limit(file.len)),
-              .error = error};
+static bool unpack_to(sink *s, fl_bytes file, uint64_t max_size) {
+    s->limit = fl_min(max_size, fl_unpacked_size_limit(file.len));
     unpacker *unpack = unpacker_of(file);
-    return unpack ? unpack(file, &s) : fl_fail(error, "not a compressed file");
+    return unpack ? unpack(file, s) : fl_fail(s->error, "not a compressed file");
+}
+
+bool fl_unpack(fl_bytes file, uint64_t max_size, fl_output_file *output, fl_error *error) {
+    return unpack_to(&(sink){.output = output, .error = error}, file, max_size);
+}
+
+bool fl_unpack_into(fl_bytes file, uint64_t max_size, fl_buffer *memory, fl_error *error) {
+    return unpack_to(&(sink){.memory = memory, .error = error}, file, max_size);
 }

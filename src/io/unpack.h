@@ -14,3 +14,4 @@ bool fl_is_compressed(fl_bytes file);
 
 /* Errors give the cause only. */
 bool fl_unpack(fl_bytes file, uint64_t max_size, fl_output_file *output, fl_error *error);
+bool fl_unpack_into(fl_bytes file, uint64_t max_size, fl_buffer *memory, fl_error *error);

@@ -184,6 +184,7 @@ typedef struct {
     /* Symbolicator's clients expect their images to be taken as stated, and no frame added. A
      * minidump is treated likewise. */
     bool is_request;
+    bool is_unreal; /* from its archive, whose context and log are the `surroundings` */
     /* For what is not a plain crash report: a word such as "hang" or "jetsam", and what it says. */
     fl_str kind, summary;
     fl_diagnosis diagnosis;

@@ -22,7 +22,7 @@ static inline uint32_t fl_key_column(fl_text_key key) {
     return (uint32_t)key;
 }
 
-/* Reaches as far as the next one. */
+/* Reaches as far as the next one or, unless it is a range, the end of its line. */
 typedef struct {
     fl_text_key generated;
     uint32_t source; /* or FL_NO_INDEX, as is the name */

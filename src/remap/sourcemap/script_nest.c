@@ -102,6 +102,25 @@ static void put_part(fl_buffer *out, const fl_sourcemap *map, const fl_name_part
     }
 }
 
+/* Compilers such as dart2js name an anonymous function at its `function`. */
+static fl_str name_at_start(const fl_sourcemap *map, const fl_nest_level *function) {
+    const fl_segment *segment = fl_sourcemap_segment_at(map, function->start);
+    bool is_named = function->kind == FL_NEST_FUNCTION_HEAD && segment &&
+                    segment->generated == function->start && segment->name != FL_NO_INDEX;
+    fl_str name = is_named ? map->names.items[segment->name] : FL_NO_STR;
+    return name.len <= MAX_PART_SIZE ? name : FL_NO_STR;
+}
+
+static void put_path(fl_buffer *out, const fl_sourcemap *map, const name_path *path) {
+    for (size_t i = path->count; i--;) {
+        const fl_name_part *part = &path->parts[i];
+        fl_put(out, !part->is_index && i + 1 < path->count ? "." : "");
+        fl_put(out, part->is_index ? "[" : "");
+        put_part(out, map, part);
+        fl_put(out, part->is_index ? "]" : "");
+    }
+}
+
 void fl_put_function_name(fl_buffer *out, const fl_nest *nest, const fl_sourcemap *map) {
     const fl_nest_level *function = fl_vec_last(&nest->levels);
     name_path path = {0};
@@ -116,16 +135,12 @@ void fl_put_function_name(fl_buffer *out, const fl_nest *nest, const fl_sourcema
         path.parts[0] = function->name;
         path.count = kept + 1;
     }
+    if (!path.count) {
+        fl_put_str(out, name_at_start(map, function));
+        return;
+    }
     fl_str prefix = is_class ? FL_STR("new") : path.accessor;
-    if (path.count && prefix.len) {
-        fl_put_str(out, prefix);
-        fl_put_char(out, ' ');
-    }
-    for (size_t i = path.count; i--;) {
-        const fl_name_part *part = &path.parts[i];
-        fl_put(out, !part->is_index && i + 1 < path.count ? "." : "");
-        fl_put(out, part->is_index ? "[" : "");
-        put_part(out, map, part);
-        fl_put(out, part->is_index ? "]" : "");
-    }
+    fl_put_str(out, prefix);
+    fl_put(out, prefix.len ? " " : "");
+    put_path(out, map, &path);
 }

@@ -23,8 +23,7 @@ static fl_str without_guard(fl_str text) {
 static bool decode_text(fl_sourcemap *map, fl_str text, fl_error *error) {
     fl_json root;
     const char *cause = NULL;
-    fl_json_document *document = fl_json_parse(text.ptr, text.len, &root, &cause);
-    document = document ? document : fl_json_parse_mended(text, &root, &cause);
+    fl_json_document *document = fl_json_parse_leniently(text, &root, &cause);
     if (!document) {
         fl_json_extent extent = fl_json_measure(text);
         return fl_fail(error, "bad JSON at byte %zu: %s", extent.offset,
@@ -57,7 +56,7 @@ static bool order_segments(fl_sourcemap *map) {
 
 static bool load(fl_sourcemap *map, fl_str text, fl_str script, fl_error *error) {
     if (fl_max(text.len, script.len) > FL_MAX_SOURCEMAP_SIZE) {
-        return fl_fail(error, "a source map or its script is larger than %d MB",
+        return fl_fail(error, "a source map or its script is larger than the limit of %d MiB",
                        FL_MAX_SOURCEMAP_SIZE >> 20);
     }
     if (!decode_file(map, text, error)) {

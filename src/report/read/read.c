@@ -13,10 +13,16 @@
 #include "report/read/minidump/minidump.h"
 #include "report/read/system_logs.h"
 #include "report/read/text_lines.h"
+#include "report/read/unreal/archive.h"
+#include "report/read/unreal/unreal.h"
 #include "wire/record_reader.h"
 
 /* An .ips header, or an envelope's headers and small items, come before the report. */
 enum { MAX_SKIPPED_VALUES = 64 };
+
+static bool is_binary(const fl_report_input *input) {
+    return input->is_record || input->is_minidump || input->is_unreal;
+}
 
 bool fl_report_input_open(fl_report_input *input, fl_str contents, fl_error *error) {
     *input = (fl_report_input){0};
@@ -28,7 +34,8 @@ bool fl_report_input_open(fl_report_input *input, fl_str contents, fl_error *err
     }
     input->is_record = fl_is_record(fl_str_as_bytes(contents));
     input->is_minidump = fl_is_minidump(fl_str_as_bytes(contents));
-    if (input->is_record || input->is_minidump) {
+    input->is_unreal = fl_may_be_unreal_archive(fl_str_as_bytes(contents));
+    if (is_binary(input)) {
         input->text = contents;
     } else if (!fl_text_clean(contents, &input->cleaned, &input->text, error)) {
         return false;
@@ -224,13 +231,13 @@ static fl_read_result read_binary(fl_report_input *input, fl_report *report, fl_
         return FL_READ_END;
     }
     bool ok = input->is_minidump ? fl_read_minidump(report, bytes, error)
-                                 : fl_read_crash_record(report, bytes, error);
+ : input->is_unreal ? fl_read_unreal(report, bytes, &input->cleaned, error) : fl_read_crash_record(report, bytes, error);
     return ok ? FL_READ_REPORT : FL_READ_FAILED;
 }
 
 static fl_read_result read_next(fl_report_input *input, fl_report *report, bool is_first,
                                 fl_error *error) {
-    if (input->is_record || input->is_minidump) {
+    if (is_binary(input)) {
         return read_binary(input, report, error);
     }
     if (fl_json_reports_next(&input->pending, report)) {

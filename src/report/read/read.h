@@ -10,8 +10,8 @@ typedef struct {
     fl_buffer cleaned, unquoted;
     fl_json_reports pending; /* those of the newest JSON value */
     bool lacks_text_report;  /* `rest` has been searched for one, which is not to be repeated */
-    bool is_record;          /* the SDK's, so bytes rather than text, as is the next */
-    bool is_minidump;
+    bool is_record;          /* the SDK's, so bytes rather than text, as are the next */
+    bool is_minidump, is_unreal;
 } fl_report_input;
 
 /* Borrows `contents`. Close the input whatever the result, but only after its reports. */

@@ -39,8 +39,9 @@ static bool has_any_suffix(fl_str name, const char *const *suffixes, size_t coun
 }
 
 bool fl_has_report_suffix(fl_str path) {
-    static const char *const suffixes[] = {".crash", ".ips", ".hang", ".spin",         ".diag",
-                                           ".panic", ".dmp", ".mdmp", FL_RECORD_SUFFIX};
+    static const char *const suffixes[] = {".crash",    ".ips",     ".hang",         ".spin",
+                                           ".diag",     ".panic",   ".dmp",          ".mdmp",
+                                           ".ue4crash", ".uecrash", FL_RECORD_SUFFIX};
     return has_any_suffix(path, suffixes, FL_COUNT(suffixes));
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "report/report.h"
+#include "report/write/surroundings.h"
 
 /* For text input: every line as it was, but for the frames that symbolication changed.
  * Where a bare list of addresses becomes rows, they have at least `digits`. */
@@ -43,6 +44,10 @@ static inline void fl_write_text(fl_buffer *out, const fl_report *report, unsign
         fl_write_exception_text(out, report);
     } else {
         fl_write_console_text(out, report);
+    }
+    if (report->is_unreal && report->source.len) {
+        fl_put_char(out, '\n');
+        fl_put_surroundings(out, &report->surroundings, true);
     }
 }
 

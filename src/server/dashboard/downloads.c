@@ -1,4 +1,5 @@
 #include "report/read/minidump/minidump.h"
+#include "report/read/unreal/archive.h"
 #include "server/dashboard/lookup.h"
 #include "server/dashboard/views.h"
 #include "server/symbolicator/state.h"
@@ -28,7 +29,8 @@ bool fl_view_original(fl_view *view) {
     }
     bool is_json = fl_str_starts(fl_buffer_str(view->out), "{");
     bool is_dump = fl_is_minidump(fl_str_as_bytes(fl_buffer_str(view->out)));
-    const char *ending = is_json ? "json" : is_dump ? "dmp" : "txt";
+    bool is_unreal = fl_may_be_unreal_archive(fl_str_as_bytes(fl_buffer_str(view->out)));
+    const char *ending = is_json ? "json" : is_dump ? "dmp" : is_unreal ? "ue4crash" : "txt";
     fl_view_make_download(view, OPAQUE_TYPE, name_of(view, &event, ending));
     return true;
 }

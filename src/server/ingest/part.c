@@ -5,6 +5,7 @@
 #include "server/ingest/report_route.h"
 #include "server/ingest/sentry_routes.h"
 #include "server/ingest/state.h"
+#include "server/ingest/unreal_route.h"
 
 static bool start(fl_server *server, fl_error *error) {
     fl_ingest *ingest = malloc(sizeof *ingest);
@@ -53,6 +54,10 @@ static void post_event(fl_server *server, fl_http_request *request) {
     fl_handler_pool_submit(server->ingest->pool, request, fl_accept_event);
 }
 
+static void post_unreal(fl_server *server, fl_http_request *request) {
+    fl_handler_pool_submit(server->ingest->pool, request, fl_accept_unreal_archive);
+}
+
 static void post_minidump(fl_server *server, fl_http_request *request) {
     fl_handler_pool_submit(server->ingest->pool, request, fl_accept_minidump);
 }
@@ -65,6 +70,8 @@ static const fl_route routes[] = {
     {"POST", "/api/{project}/store", FL_ACCESS_PUBLIC, FL_BODY_ENVELOPE, .handle = post_event},
     {"POST", "/api/{project}/minidump", FL_ACCESS_PUBLIC, FL_BODY_ENVELOPE,
      .handle = post_minidump},
+    {"POST", "/api/{project}/unreal/{key}", FL_ACCESS_PUBLIC, FL_BODY_ENVELOPE,
+     .handle = post_unreal},
     {"OPTIONS", "/api/{project}/envelope", FL_ACCESS_PUBLIC, .handle = answer_preflight},
     {"OPTIONS", "/api/{project}/store", FL_ACCESS_PUBLIC, .handle = answer_preflight},
     {"POST", "/api/v1/projects/{project}/reports", FL_ACCESS_MEMBER, FL_BODY_CRASH_FILE,

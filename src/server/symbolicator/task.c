@@ -4,6 +4,7 @@
 #include "io/json_values.h"
 #include "report/read/minidump/minidump.h"
 #include "report/read/request.h"
+#include "report/read/unreal/archive.h"
 #include "server/http/answer.h"
 #include "symbolicate/answer_request.h"
 #include "symbolicate/javascript/request.h"
@@ -217,7 +218,8 @@ static void release(void *work) {
 /* Reading a source map or walking stacks may take long, however small the request. */
 static bool is_quick(const fl_task *task) {
     return task->contents.len <= MAX_INLINE_SIZE && !task->runtime && !task->stored.url.len &&
-           !fl_is_minidump(fl_str_as_bytes(task->contents));
+           !fl_is_minidump(fl_str_as_bytes(task->contents)) &&
+           !fl_may_be_unreal_archive(fl_str_as_bytes(task->contents));
 }
 
 void fl_task_run(fl_task *task, fl_http_request *request, uint64_t timeout_ms) {

@@ -248,9 +248,9 @@ fl_cause fl_find_cause(fl_report *report, bool is_record) {
             is_record ||
             fl_str_is(fl_json_text(fl_json_path(report->sentry_event, "sdk.name")), "faultline"),
         .stack = fl_stack_to_blame(report)};
-    if (fl_json_exists(report->sentry_event) && !report->dump.is_present) {
+    if (fl_json_exists(report->sentry_event) && !report->dump.is_present && !report->is_unreal) {
         take_sentry_event(report, &cause);
-    } else if (report->runtimes) {
+    } else if (report->runtimes || (report->is_unreal && !report->is_crash)) {
         take_notice(report, &cause, report->is_crash ? "crash" : "error");
     } else if (report->kind.len) {
         take_other_report(report, &cause, is_record);

@@ -132,6 +132,10 @@ static void put_sent_object(fl_buffer *out, const char *key, fl_json object) {
 static void put_sent_breadcrumbs(fl_buffer *out, fl_report *report) {
     fl_json list = fl_sentry_breadcrumbs(report->sentry_event);
     size_t left = fl_json_count(list);
+    if (!left && report->surroundings.breadcrumbs.count) {
+        fl_json_put_breadcrumbs(out, &report->surroundings);
+        return;
+    }
     fl_json_open(out, "breadcrumbs", '[');
     FL_JSON_EACH (entry, list) {
         if (left-- > MAX_BREADCRUMBS || fl_json_type_of(entry.value) != FL_JSON_OBJECT) {

@@ -58,7 +58,7 @@ bool fl_read_unreal(fl_report *report, fl_bytes packed, fl_buffer *storage, fl_e
         return false;
     }
     read_context_and_log(report, &archive);
-    report->surroundings.is_part_of_text = true;
+    report->is_unreal = true;
     return report->stacks.count ||
            fl_fail(error, "the Unreal archive holds no minidump, Apple report or call stack");
 }
