@@ -57,7 +57,9 @@ def check_answers(files: list[Path]) -> Check:
         return Check(False, "most answers have no source")
     # symbolic leaves a dot out of some names: `a.prototypeb` for `a.prototype.b`.
     pairs = zip(ours, theirs, strict=True)
-    unlike = [(our, their) for our, their in pairs if our.replace(".", "") != their.replace(".", "")]
+    unlike = [
+        (our, their) for our, their in pairs if our.replace(".", "") != their.replace(".", "")
+    ]
     passed = len(unlike) <= TOLERATED_SHARE * LOOKUPS
     if not passed:
         for our, their in unlike[:EXAMPLES_SHOWN]:

@@ -54,7 +54,8 @@ typedef struct symbolic_abi {
     void (*lookup_result_free)(symbolic_locations *locations);
     void *(*sourcemap_open)(const char *script, size_t script_size, const char *map, size_t size);
     void (*sourcemap_free)(void *map);
-    symbolic_token *(*sourcemap_lookup)(void *map, uint32_t line, uint32_t column, uint32_t context);
+    symbolic_token *(*sourcemap_lookup)(void *map, uint32_t line, uint32_t column,
+                                        uint32_t context);
     void (*token_free)(symbolic_token *token);
 } symbolic_abi;
 

@@ -104,9 +104,9 @@ TEST(functions_are_named_by_where_they_stand) {
 }
 
 TEST(names_are_mapped_at_columns_of_utf16_units) {
-    fl_sourcemap *map =
-        map_of("{'version':3,'sources':['a.js'],'names':['cart','pay'],'mappings':'MAAAA,EAAAC,IACA'}",
-               FL_STR("'\xf0\x9f\x9b\x92\xc3\xa9';a.b=()=>0"));
+    fl_sourcemap *map = map_of(
+        "{'version':3,'sources':['a.js'],'names':['cart','pay'],'mappings':'MAAAA,EAAAC,IACA'}",
+        FL_STR("'\xf0\x9f\x9b\x92\xc3\xa9';a.b=()=>0"));
     assert_str(function_at(map, 0, 12), "cart.pay");
     assert_int_equal(found_at(map, 0, 12).line, 1);
     assert_str(found_at(map, 0, 8).name, "pay");
@@ -182,8 +182,8 @@ TEST(a_refusal_names_its_cause) {
     assert_contains(fl_str_of(error.message), "bad JSON at byte 13");
     fl_buffer nested = {0};
     for (int i = 0; i < 80; i++) {
-        fl_put(&nested, i < 40 ? "{'version':3,'sections':[{'offset':{'line':0,'column':0},'map':"
-                               : "}]}");
+        fl_put(&nested,
+               i < 40 ? "{'version':3,'sections':[{'offset':{'line':0,'column':0},'map':" : "}]}");
         fl_put(&nested, i == 39 ? same_positions : "");
     }
     assert_null(try_map(fl_buffer_cstring(&nested), FL_NO_STR, &error));

@@ -49,7 +49,7 @@ static bool decode_sources(fl_sourcemap *map, fl_json object, fl_error *error) {
         return fl_fail(error, "`sourceRoot` is longer than %d bytes", MAX_ROOT_SIZE);
     }
     fl_json_iterator contents = fl_json_iterate(fl_json_get(object, "sourcesContent"));
-    FL_JSON_EACH(path, fl_json_get(object, "sources")) {
+    FL_JSON_EACH (path, fl_json_get(object, "sources")) {
         fl_json content = fl_json_advance(&contents) ? contents.value : (fl_json){{0}};
         if (!is_text_or_null(path.value) || !is_text_or_null(content)) {
             return fl_fail(error, "`%s` has an item that is neither a string nor null",
@@ -58,9 +58,9 @@ static bool decode_sources(fl_sourcemap *map, fl_json object, fl_error *error) {
         if (map->sources.count == FL_MAX_SOURCES) {
             return fl_fail(error, "there are more than %d sources", FL_MAX_SOURCES);
         }
-        fl_sourcemap_source file = {
-            .path = rooted_path(&map->arena, root, fl_json_text(path.value)),
-            .content = fl_arena_str(&map->arena, fl_json_text(content))};
+        fl_sourcemap_source file = {.path =
+                                        rooted_path(&map->arena, root, fl_json_text(path.value)),
+                                    .content = fl_arena_str(&map->arena, fl_json_text(content))};
         if (!file.path.ptr || !file.content.ptr ||
             !fl_vec_push(&map->sources, (fl_mapped_source){.file = file})) {
             return fl_fail_memory(error);
@@ -70,7 +70,7 @@ static bool decode_sources(fl_sourcemap *map, fl_json object, fl_error *error) {
 }
 
 static bool decode_names(fl_sourcemap *map, fl_json object, fl_error *error) {
-    FL_JSON_EACH(name, fl_json_get(object, "names")) {
+    FL_JSON_EACH (name, fl_json_get(object, "names")) {
         /* Old minifiers list numeric keys as numbers. */
         fl_json_type type = fl_json_type_of(name.value);
         if (type != FL_JSON_STRING && type != FL_JSON_NUMBER) {
@@ -85,8 +85,8 @@ static bool decode_names(fl_sourcemap *map, fl_json object, fl_error *error) {
 
 static bool decode_ignore_list(fl_sourcemap *map, const fl_map_section *section, fl_json object,
                                fl_error *error) {
-    FL_JSON_EACH(item, fl_json_or(fl_json_get(object, "ignoreList"),
-                                  fl_json_get(object, "x_google_ignoreList"))) {
+    FL_JSON_EACH (item, fl_json_or(fl_json_get(object, "ignoreList"),
+                                   fl_json_get(object, "x_google_ignoreList"))) {
         uint64_t index = 0;
         if (!fl_json_unsigned(item.value, &index) || index >= section->source_count) {
             return fl_fail(error, "`ignoreList` has an item that is not an index of `sources`");
@@ -149,7 +149,7 @@ static bool decode_sections(fl_sourcemap *map, fl_json sections, fl_text_key out
         return fl_fail(error, "sections are nested more than %d deep", MAX_SECTION_DEPTH);
     }
     size_t number = 0;
-    FL_JSON_EACH(section, sections) {
+    FL_JSON_EACH (section, sections) {
         number++;
         fl_text_key offset = 0;
         fl_json object = fl_json_get(section.value, "map");
@@ -194,7 +194,7 @@ static bool decode_map(fl_sourcemap *map, fl_json object, fl_text_key offset, un
 }
 
 static bool decode_module_lines(fl_sourcemap *map, fl_json root) {
-    FL_JSON_EACH(item, fl_json_get(root, "x_facebook_offsets")) {
+    FL_JSON_EACH (item, fl_json_get(root, "x_facebook_offsets")) {
         uint64_t line = 0;
         bool is_line = fl_json_unsigned(item.value, &line) && line < FL_NO_INDEX;
         if (!fl_vec_push(&map->module_lines, is_line ? (uint32_t)line : FL_NO_INDEX)) {

@@ -35,7 +35,7 @@ bool fl_sourcemap_lookup(const fl_sourcemap *map, uint32_t line, uint32_t column
     fl_text_key key = fl_text_key_of(line, column);
     const fl_segment *segment = fl_sourcemap_segment_at(map, key);
     if (!segment || segment->source == FL_NO_INDEX ||
- (!segment->is_range && fl_key_line(segment->generated) != line)) {
+        (!segment->is_range && fl_key_line(segment->generated) != line)) {
         return false;
     }
     const fl_mapped_source *source = &map->sources.items[segment->source];

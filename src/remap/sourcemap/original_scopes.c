@@ -18,7 +18,7 @@ static bool add_change(fl_sourcemap *map, size_t source_index, fl_scope_change c
  * column back to 0. */
 static bool decode_function_map(fl_sourcemap *map, size_t source, fl_json function_map) {
     size_t first_name = map->names.count;
-    FL_JSON_EACH(name, fl_json_get(function_map, "names")) {
+    FL_JSON_EACH (name, fl_json_get(function_map, "names")) {
         if (!fl_sourcemap_add_name(map, fl_json_text(name.value))) {
             return false;
         }
@@ -110,7 +110,8 @@ bool fl_decode_scopes(fl_sourcemap *map, const fl_map_section *section, fl_str s
         if (item.failed) {
             break;
         }
-        ok = ok && (tag == NO_SCOPES || add_change(map, section->first_source + source, tree.current));
+        ok = ok &&
+             (tag == NO_SCOPES || add_change(map, section->first_source + source, tree.current));
         if (!tree.outer.count) {
             tree.current = (fl_scope_change){0};
             source++;

@@ -1,4 +1,5 @@
-/* The constructs that are open at a point in a script, from which a function there gets its name. */
+/* The constructs that are open at a point in a script, from which a function there gets its name.
+ */
 #pragma once
 
 #include "base/buffer.h"

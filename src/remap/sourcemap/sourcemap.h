@@ -11,8 +11,8 @@ enum { FL_MAX_SOURCEMAP_SIZE = 1 << 30 };
 typedef struct fl_sourcemap fl_sourcemap;
 
 typedef struct {
-    fl_str path;    /* with the map's `sourceRoot`; empty when the map names none */
-    fl_str content; /* empty when the map does not hold it */
+    fl_str path;     /* with the map's `sourceRoot`; empty when the map names none */
+    fl_str content;  /* empty when the map does not hold it */
     bool is_ignored; /* on the ignore list: not the app's own code */
 } fl_sourcemap_source;
 

@@ -231,7 +231,8 @@ static fl_read_result read_binary(fl_report_input *input, fl_report *report, fl_
         return FL_READ_END;
     }
     bool ok = input->is_minidump ? fl_read_minidump(report, bytes, error)
- : input->is_unreal ? fl_read_unreal(report, bytes, &input->cleaned, error) : fl_read_crash_record(report, bytes, error);
+              : input->is_unreal ? fl_read_unreal(report, bytes, &input->cleaned, error)
+                                 : fl_read_crash_record(report, bytes, error);
     return ok ? FL_READ_REPORT : FL_READ_FAILED;
 }
 

@@ -53,16 +53,21 @@ static bool take_minidump(fl_intake *intake, const fl_message *message, fl_str d
 }
 
 /* So that the whole log can be downloaded. A damaged archive fails later, as a report. */
-static bool attach_unreal_files(fl_intake *intake, const fl_message *message, fl_arena *arena, fl_error *error) {
+static bool attach_unreal_files(fl_intake *intake, const fl_message *message, fl_arena *arena,
+                                fl_error *error) {
     fl_unreal_archive archive;
     fl_buffer unpacked = {0};
-    bool is_sound = fl_unreal_archive_open(&archive, fl_str_as_bytes(intake->report), FL_MAX_REPORT_SIZE, &unpacked, NULL);
+    bool is_sound = fl_unreal_archive_open(&archive, fl_str_as_bytes(intake->report),
+                                           FL_MAX_REPORT_SIZE, &unpacked, NULL);
     bool ok = true;
     for (size_t i = 0; ok && is_sound && i < archive.count; i++) {
         const fl_unreal_file *file = &archive.files[i];
         if (file->kind != FL_UNREAL_MINIDUMP && file->kind != FL_UNREAL_APPLE_REPORT) {
-            fl_envelope_item item = {.filename = fl_arena_str(arena, fl_str_take(file->name, NAME_MAX)), .payload = file->contents};
-            ok = item.filename.ptr ? add_attachment(intake, message, &item, arena, error) : fl_fail_memory(error);
+            fl_envelope_item item = {.filename =
+                                         fl_arena_str(arena, fl_str_take(file->name, NAME_MAX)),
+                                     .payload = file->contents};
+            ok = item.filename.ptr ? add_attachment(intake, message, &item, arena, error)
+                                   : fl_fail_memory(error);
         }
     }
     fl_buffer_free(&unpacked);
@@ -74,7 +79,8 @@ bool fl_intake_read(fl_intake *intake, const fl_message *message, fl_str body, f
     *intake = (fl_intake){0};
     if (message->kind != FL_MESSAGE_ENVELOPE) {
         *intake = (fl_intake){.has_report = true, .report = body};
-        return !fl_may_be_unreal_archive(fl_str_as_bytes(body)) || attach_unreal_files(intake, message, arena, error);
+        return !fl_may_be_unreal_archive(fl_str_as_bytes(body)) ||
+               attach_unreal_files(intake, message, arena, error);
     }
     fl_envelope envelope;
     bool ok = fl_envelope_read(&envelope, body, arena, error);

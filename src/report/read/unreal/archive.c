@@ -8,7 +8,8 @@
 
 bool fl_may_be_unreal_archive(fl_bytes start) {
     /* The second byte is one of four, by the level of compression. */
-    return start.len > 2 && start.ptr[0] == 0x78 && memchr("\x01\x5e\x9c\xda", start.ptr[1], 4);
+    static const uint8_t levels[] = {0x01, 0x5e, 0x9c, 0xda};
+    return start.len > 2 && start.ptr[0] == 0x78 && memchr(levels, start.ptr[1], sizeof levels);
 }
 
 static fl_bytes read_counted(fl_cursor *cursor) {
@@ -52,7 +53,8 @@ static bool list_files(fl_unreal_archive *archive, fl_str data, fl_error *error)
         fl_skip(&cursor, sizeof(uint32_t)); /* its number */
         fl_str name = fl_bytes_string_at(read_counted(&cursor), 0);
         fl_str contents = fl_bytes_as_str(read_counted(&cursor));
-        archive->files[archive->count++] = (fl_unreal_file){kind_of(name, contents), name, contents};
+        archive->files[archive->count++] =
+            (fl_unreal_file){kind_of(name, contents), name, contents};
     }
     if (cursor.failed) {
         return fl_fail(error, "zlib data that is not an Unreal crash archive, or a damaged one");

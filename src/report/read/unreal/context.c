@@ -40,7 +40,8 @@ static void read_portable_stack(fl_report *report, fl_str text) {
         fl_frame frame = {.image_name = fl_report_keep(report, fl_str_trim(fl_str_take(text, at))),
                           .has_symbol_offset = true};
         text = fl_str_drop(text, at);
-        if (!fl_str_eat_hex(&text, &frame.stated_base) || !fl_str_is(fl_str_next_word(&text), "+")) {
+        if (!fl_str_eat_hex(&text, &frame.stated_base) ||
+            !fl_str_is(fl_str_next_word(&text), "+")) {
             return;
         }
         text = fl_str_trim_start(text);
@@ -109,8 +110,8 @@ static void fill_header(fl_report *report) {
         fl_field field;
         const char *property;
     } fallbacks[] = {
-        {FL_FIELD_INCIDENT, "CrashGUID"},   {FL_FIELD_PROCESS, "ExecutableName"},
-        {FL_FIELD_IDENTIFIER, "GameName"},  {FL_FIELD_VERSION, "BuildVersion"},
+        {FL_FIELD_INCIDENT, "CrashGUID"},       {FL_FIELD_PROCESS, "ExecutableName"},
+        {FL_FIELD_IDENTIFIER, "GameName"},      {FL_FIELD_VERSION, "BuildVersion"},
         {FL_FIELD_EXCEPTION_TYPE, "CrashType"}, {FL_FIELD_OS_VERSION, "Misc.OSVersionMajor"},
     };
     fl_str *fields = report->fields;

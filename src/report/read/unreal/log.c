@@ -45,9 +45,9 @@ static fl_str eat_category(fl_str *line) {
 }
 
 static fl_str eat_level(fl_str *line) {
-    static const char *const levels[][2] = {
-        {"Fatal: ", "fatal"},  {"Error: ", "error"},   {"Warning: ", "warning"},
-        {"Display: ", "info"}, {"Verbose: ", "debug"}, {"VeryVerbose: ", "debug"}};
+    static const char *const levels[][2] = {{"Fatal: ", "fatal"},     {"Error: ", "error"},
+                                            {"Warning: ", "warning"}, {"Display: ", "info"},
+                                            {"Verbose: ", "debug"},   {"VeryVerbose: ", "debug"}};
     for (size_t i = 0; i < FL_COUNT(levels); i++) {
         if (fl_str_eat(line, levels[i][0])) {
             return fl_str_of(levels[i][1]);
