@@ -53,18 +53,17 @@ def check_answers(files: list[Path]) -> Check:
         Command([driver("sourcemap"), tool, "answers", *files]).output().splitlines()
         for tool in TOOLS
     )
-    if sum(answer.startswith(":") for answer in ours) > LOOKUPS / 2:
+    # symbolic has no answer on a line whose segment repeats the last, as in a long template.
+    pairs = [pair for pair in zip(ours, theirs, strict=True) if not pair[1].startswith(":")]
+    if len(pairs) < LOOKUPS / 2:
         return Check(False, "most answers have no source")
-    # symbolic leaves a dot out of some names: `a.prototypeb` for `a.prototype.b`.
-    pairs = zip(ours, theirs, strict=True)
-    unlike = [
-        (our, their) for our, their in pairs if our.replace(".", "") != their.replace(".", "")
-    ]
-    passed = len(unlike) <= TOLERATED_SHARE * LOOKUPS
+    # And it leaves a dot out of some names: `a.prototypeb` for `a.prototype.b`.
+    unlike = [pair for pair in pairs if pair[0].replace(".", "") != pair[1].replace(".", "")]
+    passed = len(unlike) <= TOLERATED_SHARE * len(pairs)
     if not passed:
         for our, their in unlike[:EXAMPLES_SHOWN]:
             note(f"\n  faultline: {our}\n  symbolic: {their}")
-    return Check(passed, f"{len(unlike):,} of {LOOKUPS:,} differ from symbolic, dots aside")
+    return Check(passed, f"{len(unlike):,} of symbolic's {len(pairs):,} answers differ, dots aside")
 
 
 def measure(subject: str, files: list[Path]) -> list[Result]:
