@@ -36,7 +36,8 @@ typedef struct {
     const fl_lacking_image *lacking;
     size_t lacking_count;
 
-    /* Both are packed by triage/packing.h: the JSON that its page shows, and what was sent. */
+    /* Both are packed by triage/packing.h: the JSON that its page shows, and what was sent. The
+     * first is empty when it is to be made from the second. */
     fl_bytes detail, original;
 } fl_event;
 

@@ -2,7 +2,9 @@
 #include "server/dashboard/lookup.h"
 #include "server/dashboard/parameters.h"
 #include "server/dashboard/views.h"
-#include "triage/packing.h"
+#include "server/symbolicator/state.h"
+#include "store/store_reader.h"
+#include "triage/grouping/page.h"
 
 static void put_summary(fl_buffer *out, const fl_event *event, const fl_issue *issue) {
     fl_json_put_word(out, "id", fl_uuid_format(event->id, FL_UUID_PLAIN).text);
@@ -145,7 +147,10 @@ static bool put_detail(fl_view *view, const fl_event *event) {
         return true;
     }
     fl_json_put_key(view->out, "detail");
-    bool ok = fl_put_unpacked(view->out, event->detail, view->error);
+    fl_store_reader store =
+        fl_store_reader_of(view->server->settings.store, &view->server->symbolication->files);
+    bool ok = fl_put_event_page(view->out, &store.provider, event, view->error);
+    fl_store_reader_free(&store);
     fl_put_char(view->out, ',');
     return ok;
 }

@@ -47,10 +47,11 @@ static bool describe(fl_event_reader *reader, fl_sent sent, fl_description *desc
                                                      .fetcher = places->fetcher,
                                                      .sources = places->sources,
                                                      .wants_bundles = true});
-    bool ok = fl_describe(&search.provider, sent, description, error);
+    const fl_detail_wish wish = FL_DETAIL_UNLESS_REPEATABLE;
+    bool ok = fl_describe(&search.provider, sent, wish, description, error);
     while (ok && search.provider.awaits_fetch && reader->fetch_seconds) {
         ok = (fl_search_fetch(&search, reader->fetch_seconds) || fl_fail_memory(error)) &&
-             fl_describe(&search.provider, sent, description, error);
+             fl_describe(&search.provider, sent, wish, description, error);
     }
     reader->has_skipped_fetch |= search.provider.awaits_fetch;
     fl_search_free(&search);
@@ -63,7 +64,8 @@ bool fl_event_read(fl_event_reader *reader, fl_sent sent, fl_event *event, fl_er
     fl_event *read = &description.event;
     bool ok =
         describe(reader, sent, &description, error) &&
-        fl_event_reader_pack(reader, fl_buffer_str(&description.detail), &read->detail, error) &&
+        (!description.detail.len ||
+         fl_event_reader_pack(reader, fl_buffer_str(&description.detail), &read->detail, error)) &&
         (fl_vec_push(&reader->texts, description.arena) || fl_fail_memory(error));
     if (ok) {
         read->project = event->project;
