@@ -2,16 +2,13 @@
 
 import json
 import random
+import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from dataclasses import dataclass
-from functools import partial
-from http.client import HTTPConnection
 from itertools import accumulate
 from pathlib import Path
 from statistics import median
@@ -20,14 +17,15 @@ from urllib.parse import urlsplit
 from agreement import Check
 from results import duration, megabytes
 from serving import Server, serve
-from workspace import CACHE, note
+from workspace import BENCH, CACHE, note
 
 EVENTS = 1_000_000
 BUGS, FUNCTIONS, CALLERS, DEPTH = 2000, 20_000, 10, 12
 RELEASES, SYSTEMS, DEVICES, USERS = 30, 40, 60, 200_000
 # Every other day, so that a midnight during the run moves no event out of a period.
 DAYS = range(0, 90, 2)
-CONNECTIONS = 16
+CONNECTIONS = 64
+ROUND = 20_000
 RUNS = 9
 TARGET_SECONDS = 0.1
 TARGET_BYTES = 200e6
@@ -69,7 +67,8 @@ def draw_crashes() -> list[Crash]:
     return [Crash(*values) for values in zip(range(1, EVENTS + 1), *skewed, *even, strict=True)]
 
 
-def _envelope(crash: Crash, now: float) -> bytes:
+def _envelope(crash: Crash, now: float) -> str:
+    """On one line, as drivers/post_once.lua wants it."""
     frames = [{"function": name, "in_app": True} for name in crash.functions]
     event = {
         "event_id": f"{crash.number * 0x9E3779B97F4A7C15F39CC0605CEDC835 % 2**128:032x}",
@@ -86,29 +85,26 @@ def _envelope(crash: Crash, now: float) -> bytes:
         },
         "exception": {"values": [{"type": "EXC_BAD_ACCESS", "stacktrace": {"frames": frames}}]},
     }
-    return "\n".join(map(json.dumps, [{}, {"type": "event"}, event])).encode()
+    return "\t".join(["{}", '{"type": "event"}', json.dumps(event)])
 
 
-def _send(server: Server, crashes: Sequence[Crash]) -> None:
-    path = f"/api/1/envelope/?sentry_key={urlsplit(server.get(PROJECT)['dsn']).username}"
-    now = time.time()
-    with closing(HTTPConnection(urlsplit(server.url).netloc)) as connection:
-        for crash in crashes:
-            connection.request("POST", path, _envelope(crash, now))
-            answer = connection.getresponse()
-            reason = answer.read()
-            if answer.status != 200:
-                raise RuntimeError(f"an event was refused: {reason!r}")
+def _await_backlog(server: Server, at_most: int) -> None:
+    while server.get("/api/v1/queue")["backlog"] > at_most:
+        time.sleep(0.1)
 
 
 def fill(server: Server, crashes: Sequence[Crash]) -> None:
+    """In rounds, so that the queue neither fills up nor runs dry while the next one is written."""
     note(f"sending {len(crashes):,} events")
-    with ThreadPoolExecutor(CONNECTIONS) as pool:
-        list(
-            pool.map(partial(_send, server), (crashes[i::CONNECTIONS] for i in range(CONNECTIONS)))
-        )
-    while server.get("/api/v1/queue")["backlog"]:
-        time.sleep(1)
+    key = urlsplit(server.get(PROJECT)["dsn"]).username
+    wrk = ["wrk", "-t1", f"-c{CONNECTIONS}", "-d5m", f"-s{BENCH}/drivers/post_once.lua"]
+    wrk.append(f"{server.url}/api/1/envelope/?sentry_key={key}")
+    now = time.time()
+    for start in range(0, len(crashes), ROUND):
+        lines = "\n".join(_envelope(crash, now) for crash in crashes[start : start + ROUND])
+        _await_backlog(server, ROUND)
+        subprocess.run(wrk, input=lines.encode(), stdout=subprocess.DEVNULL, check=True)
+    _await_backlog(server, 0)
 
 
 Test = Callable[[Crash], bool]
