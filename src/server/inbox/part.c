@@ -36,7 +36,8 @@ static fl_pipeline *start_pipeline(fl_server *server, fl_error *error) {
     const fl_settings *settings = &server->settings;
     fl_symbolication *shared = server->symbolication;
     fl_pipeline_options options = {
-        .plant = {.queue = server->inbox->queue,
+        .plant = {.folder = server->inbox->folder,
+                  .queue = server->inbox->queue,
                   .events = server->inbox->events,
                   .registry = server->inbox->registry,
                   .symbols = {settings->store, &shared->files, shared->fetcher, &shared->sources},

@@ -4,10 +4,6 @@
 #include "triage/registry/projects.h"
 #include "triage/registry/sightings.h"
 
-/* After one interruption the queue hands a message out alone, and first. Even then a kill may hit
- * it by chance, but hardly twice. */
-enum { MAX_FAILED_ATTEMPTS = 3 };
-
 typedef struct {
     fl_event_reader reader;
     FL_VEC(fl_event) events;
@@ -37,7 +33,7 @@ static bool read_report(yield *y, const fl_message *message, fl_str report, fl_e
 
 /* Leaves the event without a group when the message has no report. */
 static bool read_message(yield *y, const fl_message *message, fl_event *event, fl_error *error) {
-    if (message->failed_attempts >= MAX_FAILED_ATTEMPTS) {
+    if (message->failed_attempts >= FL_MAX_FAILED_ATTEMPTS) {
         return fl_fail(error, "the server ended %u times while it was processing this",
                        (unsigned)message->failed_attempts);
     }

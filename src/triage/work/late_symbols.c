@@ -4,6 +4,7 @@
 #include "store/layout.h"
 #include "store/scripts/stored.h"
 #include "triage/registry/sightings.h"
+#include "triage/work/rereading.h"
 
 #include <sys/stat.h>
 
@@ -56,10 +57,14 @@ static bool lacks(const fl_event *event, fl_uuid image) {
 /* Sources need more than an id, so one of the events that lack the image does the asking. */
 static bool ask_sources(const fl_plant *plant, fl_uuid image, bool *is_found, fl_error *error) {
     fl_event_reader reader = {.places = &plant->symbols, .fetch_seconds = FETCH_SECONDS};
+    fl_event_page page = {.limit = 1};
     fl_event_list newest = {0};
-    bool ok = plant->events->lacking(plant->events, image, (fl_event_page){.limit = 1},
-                                     &reader.arena, &newest, error);
-    *is_found = ok && newest.count && fl_event_read_again(&reader, newest.items, NULL) &&
+    bool ok = plant->events->lacking(plant->events, image, page, &reader.arena, &newest, error);
+    while (ok && newest.count && fl_is_set_aside(plant, newest.items)) {
+        page.after = (fl_event_position){newest.items->received_ms, newest.items->id};
+        ok = plant->events->lacking(plant->events, image, page, &reader.arena, &newest, error);
+    }
+    *is_found = ok && newest.count && fl_reread(plant, &reader, newest.items) &&
                 !lacks(newest.items, image);
     fl_event_reader_free(&reader);
     return ok;
@@ -77,7 +82,7 @@ static bool revise_page(fl_sweeper *sweeper, fl_uuid image, fl_event_page *page,
         fl_event event = list.items[i];
         page->after = (fl_event_position){event.received_ms, event.id};
         former_groups[count] = event.group;
-        if (fl_event_read_again(&reader, &event, NULL)) {
+        if (fl_reread(plant, &reader, &event)) {
             list.items[count++] = event;
         }
     }
