@@ -23,15 +23,25 @@ static fl_source_bundle *bundle_of(fl_store_reader *reader, fl_uuid id) {
     return fl_borrow_bundle(&reader->loans, fl_buffer_cstring(&reader->path));
 }
 
+/* Most images are the system's, which one look settles. */
+static bool has_folder(fl_store_reader *reader, fl_uuid id) {
+    if (!fl_uuid_is_set(id) || (reader->absent && fl_map_get(reader->absent, fl_uuid_hash(id)))) {
+        return false;
+    }
+    fl_store_id_folder(&reader->path, reader->store, (fl_bytes){id.bytes, sizeof id.bytes});
+    bool is_there = access(fl_buffer_cstring(&reader->path), F_OK) == 0;
+    if (!is_there && reader->absent) {
+        (void)fl_map_put(reader->absent, fl_uuid_hash(id), 1);
+    }
+    return is_there;
+}
+
 static fl_finding find(fl_provider *self, const fl_image_query *query,
                        const fl_remote_image *remote) {
     (void)remote;
     fl_store_reader *reader = (fl_store_reader *)self;
     fl_finding finding = {0};
-    /* Most images are the system's, which one look settles. */
-    fl_store_id_folder(&reader->path, reader->store,
-                       (fl_bytes){query->id.bytes, sizeof query->id.bytes});
-    if (fl_uuid_is_set(query->id) && access(fl_buffer_cstring(&reader->path), F_OK) == 0) {
+    if (has_folder(reader, query->id)) {
         fl_symbols *symbols = index_of(reader, query->id, &finding.is_malformed);
         finding.symbols =
             symbols && fl_ages_agree(symbols->identity.age, query->age) ? symbols : NULL;

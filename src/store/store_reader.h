@@ -1,6 +1,7 @@
 /* Symbols from a store's indexes alone, so that no debug file is parsed. For one thread. */
 #pragma once
 
+#include "base/map.h"
 #include "store/open_files.h"
 #include "store/provider.h"
 
@@ -9,6 +10,8 @@ typedef struct {
     const char *store;
     fl_loans loans;
     fl_buffer path;
+    /* If set, notes the ids that the store lacks, which are then not looked for again. */
+    fl_map *absent;
 } fl_store_reader;
 
 fl_store_reader fl_store_reader_of(const char *store, fl_open_files *files);

@@ -23,6 +23,20 @@ static void *room_for(const filling *f, size_t count, size_t item_size) {
     return fl_report_stored(f->report, room) ? room : NULL;
 }
 
+/* How much of the text, in whole words, is surely ASCII without control characters. */
+static size_t plain_start(const char *text, size_t size) {
+    const uint64_t spaces = UINT64_C(0x2020202020202020);
+    const uint64_t high_bits = UINT64_C(0x8080808080808080);
+    size_t at = 0;
+    for (uint64_t word = 0; at + sizeof word <= size; at += sizeof word) {
+        memcpy(&word, text + at, sizeof word);
+        if ((word | (word - spaces)) & high_bits) {
+            break;
+        }
+    }
+    return at;
+}
+
 /* A copy on one line, in sound UTF-8, of at most `limit` bytes. */
 static fl_str kept_within(const filling *f, fl_str text, size_t limit) {
     text = fl_str_trim(text);
@@ -32,7 +46,7 @@ static fl_str kept_within(const filling *f, fl_str text, size_t limit) {
         return FL_NO_STR;
     }
     memcpy(copy, text.ptr, limit);
-    for (size_t at = 0; at < limit; at++) {
+    for (size_t at = plain_start(text.ptr, limit); at < limit; at++) {
         if ((signed char)copy[at] >= ' ') {
             continue;
         }

@@ -9,6 +9,9 @@
 
 enum {
     TAKE_WAIT_MS = 50,
+    STREAM_BATCH = 4,
+    WORTHWHILE_BACKLOG = 128,
+    GATHERING_MS = 40,
     PAUSE_AFTER_FAILURE_MS = 500,
     SWEEP_INTERVAL_MS = 3000,
     TRIMS_PER_CAP = 32 /* so a burst overshoots the cap on bytes by about this part of it */
@@ -50,12 +53,20 @@ static void follow_up(fl_pipeline *pipeline, const fl_arrivals *arrivals) {
     }
 }
 
+/* A commit costs as much as several events, so a stream of them is left to gather. */
+static void let_gather(fl_queue *queue, size_t last_count) {
+    if (last_count >= STREAM_BATCH && queue->backlog(queue) < WORTHWHILE_BACKLOG) {
+        usleep(GATHERING_MS * 1000);
+    }
+}
+
 static bool work_on_batch(fl_pipeline *pipeline, fl_error *error) {
     const fl_plant *plant = &pipeline->options.plant;
     fl_arena arena = {0};
     fl_message_batch batch = {0};
     bool ok = plant->queue->take(plant->queue, TAKE_WAIT_MS, &arena, &batch, error);
-    if (ok && batch.count) {
+    size_t count = batch.count;
+    if (ok && count) {
         fl_arrivals arrivals;
         ok = fl_store_arrivals(plant, &batch, &arrivals, error);
         if (ok) {
@@ -64,6 +75,7 @@ static bool work_on_batch(fl_pipeline *pipeline, fl_error *error) {
         plant->queue->finish(plant->queue, &batch, ok);
     }
     fl_arena_free(&arena);
+    let_gather(plant->queue, count);
     return ok;
 }
 

@@ -11,6 +11,7 @@ void fl_event_reader_free(fl_event_reader *reader) {
     fl_buffer_free(&reader->unpacked);
     fl_buffer_free(&reader->packed);
     fl_buffer_free(&reader->detail);
+    fl_map_free(&reader->absent_images);
     fl_arena_free(&reader->arena);
 }
 
@@ -42,6 +43,7 @@ static bool describe(fl_event_reader *reader, fl_sent sent, fl_description *desc
                      fl_error *error) {
     const fl_symbol_places *places = reader->places;
     fl_store_reader store = fl_store_reader_of(places->store, places->files);
+    store.absent = &reader->absent_images;
     fl_search search = fl_search_of((fl_search_plan){.local = &store.provider,
                                                      .files = places->files,
                                                      .fetcher = places->fetcher,

@@ -17,6 +17,7 @@ typedef struct {
     unsigned fetch_seconds;
     bool has_skipped_fetch;
 
+    fl_map absent_images; /* symbols that come in the midst of a batch are late */
     fl_arena arena;
     fl_buffer unpacked, packed, detail;
     FL_VEC(fl_arena) texts; /* one for each event */
