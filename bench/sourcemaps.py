@@ -17,6 +17,7 @@ from results import Result, duration, megabytes, versus
 from tables import results_table
 from workspace import cached, note
 
+BUNDLES = ("coreBundle.js", "utilsBundle.js")
 LOOKUPS = 200_000
 RUNS = 3
 TARGET_RATIO = 2
@@ -32,20 +33,15 @@ def random_positions(script: str) -> bytes:
     return positions.tobytes()
 
 
-def minify(folder: Path, name: str, files: tuple[str, ...], *options: str) -> None:
-    library = Path(str(distribution("playwright").locate_file("playwright/driver/package/lib")))
-    source, script = folder / "source.js", folder / f"{name}.js"
-    texts = ((library / file).read_text() for file in files)
-    source.write_text("".join(f"(async () => {{\n{text}\n}})();\n" for text in texts))
-    flags = ("--minify", "--sourcemap", "--log-level=error", f"--outfile={script}", *options)
-    Command(["esbuild", source, *flags]).output()
-    (folder / f"{name}.positions").write_bytes(random_positions(script.read_text()))
-
-
 def make_inputs(folder: Path) -> None:
-    # This source has very long lines, which would slow only symbolic's lookup.
-    minify(folder, "app", ("vite/htmlReport/report.js",), "--sources-content=false")
-    minify(folder, "bundle", ("coreBundle.js", "utilsBundle.js"))
+    library = Path(str(distribution("playwright").locate_file("playwright/driver/package/lib")))
+    source, script = folder / "source.js", folder / "app.js"
+    texts = ((library / name).read_text() for name in BUNDLES)
+    source.write_text("".join(f"(() => {{\n{text}\n}})();\n" for text in texts))
+    # With its sources in the map, each of symbolic's lookups would also find the line's text.
+    flags = ("--minify", "--sourcemap", "--sources-content=false", "--log-level=error")
+    Command(["esbuild", source, *flags, f"--outfile={script}"]).output()
+    (folder / "positions").write_bytes(random_positions(script.read_text()))
 
 
 def check_answers(files: list[Path]) -> Check:
@@ -82,12 +78,12 @@ def measure(subject: str, files: list[Path]) -> list[Result]:
 
 def main() -> int:
     folder = cached("sourcemaps", make_inputs)
-    app = [folder / name for name in ("app.js.map", "app.js", "app.positions")]
-    bundle = [folder / "bundle.js.map", Path(os.devnull), folder / "bundle.positions"]
-    app_map, script, bundle_map = (megabytes(path.stat().st_size) for path in (*app[:2], bundle[0]))
+    source_map, script, positions = (folder / name for name in ("app.js.map", "app.js", "positions"))
     results = [
-        *measure(f"a {app_map} map and its {script} script", app),
-        *measure(f"a {bundle_map} map with its sources", bundle),
+        *measure("the map and its script", [source_map, script, positions]),
+        *measure("the map alone", [source_map, Path(os.devnull), positions]),
     ]
-    print(results_table("**Source maps**: CPU time in process", results), flush=True)
+    sizes = (megabytes(path.stat().st_size) for path in (source_map, script))
+    caption = "**Source maps**: a map of {} for a script of {}, CPU time in process".format(*sizes)
+    print(results_table(caption, results), flush=True)
     return 0 if all(result.check.passed for result in results) else 1

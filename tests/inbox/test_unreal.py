@@ -182,6 +182,21 @@ def test_an_ensure_is_no_crash(inbox):
     assert sorted(event["kind"] for event in inbox.events()) == ["crash", "error"]
 
 
+def test_an_issue_is_named_after_the_caller_of_the_engines_checks(inbox):
+    functions = ("FMacErrorOutputDevice::Serialize()", "FDebug::AssertFailed()", "ACart::Pay()")
+    frames = "".join(
+        f"{number}   Shop   0x00000001000010{number}0 {name} + 4\n"
+        for number, name in enumerate(functions)
+    )
+    apple = (
+        "Incident Identifier: 1\nProcess: Shop [1]\nPath: /Games/Shop.app/Shop\n"
+        f"Exception Type: SIGSEGV\n\nThread 0 Crashed:\n{frames}"
+    )
+    files = usual_files(context(CrashType="Assert")) | {"UEMinidump.dmp": apple.encode()}
+    inbox.send_report(archive(files))
+    assert inbox.counts() == [("ACart::Pay()", 1)]
+
+
 def test_the_inbox_refuses_a_wrong_key_and_other_files(inbox):
     upload(inbox, archive(usual_files()), key="0" * 32, status=403)
     assert "not an Unreal crash archive" in upload(inbox, dump(), status=400).json["detail"]

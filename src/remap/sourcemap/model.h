@@ -51,6 +51,7 @@ struct fl_sourcemap {
     FL_VEC(fl_str) names;
     FL_VEC(fl_scope_change) original_scopes;
     FL_VEC(fl_scope_change) generated_scopes;
+    FL_VEC(uint32_t) scopes_passed; /* how many of those start by each signpost, and in all */
     FL_VEC(uint32_t) module_lines;
     fl_uuid debug_id;
     fl_str file;

@@ -54,6 +54,21 @@ static bool order_segments(fl_sourcemap *map) {
     return true;
 }
 
+static bool count_scopes_passed(fl_sourcemap *map) {
+    size_t passed = 0;
+    for (size_t i = 0; i <= map->signposts.count; i++) {
+        fl_text_key key = i < map->signposts.count ? map->signposts.items[i] : UINT64_MAX;
+        while (passed < map->generated_scopes.count &&
+               map->generated_scopes.items[passed].start <= key) {
+            passed++;
+        }
+        if (!fl_vec_push(&map->scopes_passed, (uint32_t)passed)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool load(fl_sourcemap *map, fl_str text, fl_str script, fl_error *error) {
     if (fl_max(text.len, script.len) > FL_MAX_SOURCEMAP_SIZE) {
         return fl_fail(error, "a source map or its script is larger than the limit of %d MiB",
@@ -64,7 +79,7 @@ static bool load(fl_sourcemap *map, fl_str text, fl_str script, fl_error *error)
     }
     /* With function maps, the script may well be bytecode. */
     bool ok = order_segments(map) &&
-              (map->has_function_maps || fl_add_generated_scopes(map, without_mark(script)));
+              (map->has_function_maps || fl_add_generated_scopes(map, without_mark(script))) && count_scopes_passed(map);
     return ok || fl_fail_memory(error);
 }
 
@@ -87,6 +102,7 @@ void fl_sourcemap_close(fl_sourcemap *map) {
     fl_vec_free(&map->names);
     fl_vec_free(&map->original_scopes);
     fl_vec_free(&map->generated_scopes);
+    fl_vec_free(&map->scopes_passed);
     fl_vec_free(&map->module_lines);
     fl_arena_free(&map->arena);
     free(map);

@@ -123,6 +123,12 @@ static void fill_header(fl_report *report) {
     }
     fields[FL_FIELD_APPLICATION_INFO] =
         fl_str_or(property(report, "ErrorMessage"), fields[FL_FIELD_APPLICATION_INFO]);
+    /* The engine stops for an assertion or a hang with an exception code of its own. */
+    fl_str type = property(report, "CrashType");
+    if (type.len && !fl_str_is(type, "Crash")) {
+        fields[FL_FIELD_EXCEPTION_TYPE] = type;
+        fields[FL_FIELD_EXCEPTION_SUBTYPE] = FL_NO_STR;
+    }
     uint64_t ticks = 0;
     if (!fields[FL_FIELD_DATE].len && fl_str_to_number(property(report, "TimeOfCrash"), &ticks) &&
         ticks / TICKS_PER_SECOND > SECONDS_BEFORE_1970) {
