@@ -29,6 +29,8 @@ def test_it_says_truly_who_may_call_each_route(serve):
     local, closed = serve(), serve("--symbolicator-routes", "token")
     made = closed.post("/api/v1/tokens", json_body={"name": "ci"}, token=closed.token, status=201)
     for (method, path), operation in OPERATIONS.items():
+        if operation["operationId"] == "sendUnrealArchive":
+            continue  # OpenAPI has no word for a key in the path
         is_public = not operation["security"]
         for server, token, is_allowed in (
             (local, None, is_public or {} in operation["security"]),
@@ -100,6 +102,7 @@ def test_real_requests_and_answers_have_the_described_shapes(serve):
         call("OPTIONS", path, status=204)
         call("POST", path, "1", status=401)
     call("POST", "/api/{project}/minidump", "1", status=401)
+    call("POST", "/api/{project}/unreal/{key}", "1", status=403)
 
     for (method, path), operation in OPERATIONS.items():
         if operation["tags"] == ["Views"]:
