@@ -31,6 +31,11 @@ static void put_namesake(fl_buffer *out, const fl_catalog_entry *namesake, const
         return;
     }
     fl_put_printable(out, fl_str_of(namesake->path));
+    if (image->age && fl_uuid_eq(namesake->identity.id, image->id)) {
+        fl_printf(out, " has that GUID but the age %u and not %u, so it is from another build",
+                  namesake->identity.age, image->age);
+        return;
+    }
     fl_put(out, " has that name but a different UUID (");
     put_id(out, namesake->identity.id, namesake->identity.arch);
     fl_put(out, fl_uuid_is_set(image->id) ? "), so it is from another build" : ")");

@@ -2,8 +2,10 @@
 
 import json
 import re
+import struct
 import time
 import zipfile
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from io import BytesIO
@@ -117,6 +119,21 @@ def zipped(files: dict[str, bytes], prefix: bytes = b"") -> bytes:
         for name, content in files.items():
             archive.writestr(name, content)
     return file.getvalue()
+
+
+def cabinet(data: bytes) -> bytes:
+    """One file in blocks of 32 KiB, compressed with MSZIP as `symstore /compress` does."""
+    pieces = [data[at : at + 0x8000] for at in range(0, len(data), 0x8000)]
+    blocks = b""
+    for piece in pieces:
+        packed = b"CK" + zlib.compress(piece, wbits=-15)
+        blocks += struct.pack("<IHH", 0, len(packed), len(piece)) + packed
+    entry = struct.pack("<IIHHHH", len(data), 0, 0, 0x21, 0, 0) + b"Shop\0"
+    start = 44 + len(entry)
+    header = struct.pack(
+        "<4s5I2B5H", b"MSCF", 0, start + len(blocks), 0, 44, 0, 3, 1, 1, 1, 0, 0, 0
+    )
+    return header + struct.pack("<IHH", start, len(pieces), 1) + entry + blocks
 
 
 def source_bundle() -> bytes:

@@ -2,7 +2,6 @@
 
 import gzip
 import plistlib
-import struct
 import subprocess
 import zlib
 from uuid import UUID
@@ -13,6 +12,7 @@ from source_requests import (
     OPEN,
     Outcome,
     ask,
+    cabinet,
     code_id,
     put_file,
     request_for,
@@ -27,18 +27,6 @@ from support.tools import llvm_tool, run_tool, tool
 
 def zstd(data: bytes) -> bytes:
     return subprocess.run([tool("zstd")], input=data, capture_output=True, check=True).stdout
-
-
-def cabinet(data: bytes) -> bytes:
-    """One file, stored, in blocks of 32 KiB."""
-    pieces = [data[at : at + 0x8000] for at in range(0, len(data), 0x8000)]
-    blocks = b"".join(struct.pack("<IHH", 0, len(each), len(each)) + each for each in pieces)
-    entry = struct.pack("<IIHHHH", len(data), 0, 0, 0x21, 0, 0) + b"Shop\0"
-    start = 44 + len(entry)
-    header = struct.pack(
-        "<4s5I2B5H", b"MSCF", 0, start + len(blocks), 0, 44, 0, 3, 1, 1, 1, 0, 0, 0
-    )
-    return header + struct.pack("<IHH", start, len(pieces), 0) + entry + blocks
 
 
 def test_each_layout_finds_debug_files_and_programs(serve, app, library, tmp_path):

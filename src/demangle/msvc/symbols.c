@@ -52,10 +52,10 @@ static fl_str read_variable(fl_msvc *p, fl_str name) {
     unsigned qualifiers = fl_msvc_read_qualifiers(p, &(fl_str){0});
     /* For a pointer they only repeat those of what it points to. */
     type.qualifiers |= type.kind == FL_MSVC_POINTER ? 0 : qualifiers;
-    return p->is_concise ? name
-                         : fl_msvc_text(p, access == ACCESS_NONE ? "%%" : "%static %",
-                                        fl_str_of(access_words[access]),
-                                        fl_msvc_declare(p, type, name));
+    return p->is_concise
+               ? name
+               : fl_msvc_text(p, access == ACCESS_NONE ? "%%" : "%static %",
+                              fl_str_of(access_words[access]), fl_msvc_declare(p, type, name));
 }
 
 static fl_str read_table(fl_msvc *p, fl_str name) {
@@ -105,7 +105,8 @@ static fl_str read_variable_helper(fl_msvc *p, fl_str purpose) {
     } else {
         variable = fl_msvc_text(p, "'%'", fl_msvc_read_symbol_name(p).text);
     }
-    return read_function(p, (fl_msvc_name){.text = fl_msvc_text(p, "`% for %'", purpose, variable)});
+    return read_function(p,
+                         (fl_msvc_name){.text = fl_msvc_text(p, "`% for %'", purpose, variable)});
 }
 
 static fl_str read_symbol(fl_msvc *p) {
@@ -138,8 +139,8 @@ fl_str fl_msvc_read_symbol(fl_msvc *p) {
 bool fl_demangle_msvc(fl_str symbol, fl_name_style style, fl_buffer *out) {
     fl_msvc p = {.rest = symbol, .is_concise = style != FL_NAMES_FULL};
     fl_str text = fl_msvc_read_symbol(&p);
-    /* LLVM adds a suffix to the copies and parts that it makes of a function. */
-    bool ok = !p.failed && (!p.rest.len || fl_str_starts(p.rest, "."));
+    /* Compilers add a suffix to the copies and parts that they make of a function. */
+    bool ok = !p.failed && (!p.rest.len || fl_msvc_eat(&p, ".") || fl_msvc_eat(&p, "$"));
     if (ok) {
         fl_put_str(out, text);
     }
