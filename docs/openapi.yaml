@@ -289,7 +289,7 @@ paths:
               type: object
               required: [debug_ids]
               properties:
-                debug_ids: {type: array, items: {$ref: "#/components/schemas/Uuid"}}
+                debug_ids: {type: array, items: {$ref: "#/components/schemas/DebugId"}}
       responses:
         "200":
           description: Those that are, and those that are not
@@ -1500,6 +1500,10 @@ components:
     File: {type: string, contentMediaType: application/octet-stream}
     Strings: {type: array, items: {type: string}}
     Uuid: {type: string, format: uuid}
+    DebugId:
+      type: string
+      description: A UUID, with a dash and an age after it for a Windows build.
+      pattern: "^[0-9a-fA-F-]{32,45}$"
     Moment: {type: [string, "null"], format: date-time}
     Timeline:
       type: object
@@ -1785,7 +1789,7 @@ components:
       type: object
       required: [debug_id]
       properties:
-        debug_id: {$ref: "#/components/schemas/Uuid"}
+        debug_id: {$ref: "#/components/schemas/DebugId"}
         arch: {type: string}
         name: {type: string}
         holds: {type: string, examples: [lines, names, nothing, sources]}

@@ -150,7 +150,8 @@ static bool send_symbols(sender *s, fl_listing_row row, const fl_catalog_entry *
     const fl_debug_file *file = &symbols->file;
     bool is_best = entry == s->job->images.items[row.order];
     bool sends_index = entry->where.cache || (is_best && needs_files_that_stay_here(symbols));
-    bool is_there = fl_ages_agree(held->age, row.age) && fl_holding_covers(held, row.quality.contents) && fl_entry_is_original(entry) &&
+    bool is_there = fl_ages_agree(held->age, row.age) &&
+                    fl_holding_covers(held, row.quality.contents) && fl_entry_is_original(entry) &&
                     held->original_sizes[fl_original_kind_of(&file->object)] == file->image.len;
     if (is_there) {
         row.outcome = FL_KEPT;

@@ -14,7 +14,8 @@ enum { FL_MAX_DEMANGLED_SIZE = 64 << 10 };
 
 /* A quick test that spares C and Objective-C names any further work. */
 static inline bool fl_may_be_mangled(fl_str symbol) {
-    return symbol.len > 2 && (symbol.ptr[0] == '_' || symbol.ptr[0] == '$' || symbol.ptr[0] == '@' || symbol.ptr[0] == '?');
+    return symbol.len > 2 && (symbol.ptr[0] == '_' || symbol.ptr[0] == '$' ||
+                              symbol.ptr[0] == '@' || symbol.ptr[0] == '?');
 }
 
 /* Appends the readable name. Appends nothing, and is false, for a symbol that it cannot read. */

@@ -158,7 +158,8 @@ static bool run_codes(fl_walk_step *step, fl_cursor codes, uint32_t skipped) {
             for (; ok && more_pairs; more_pairs--) {
                 unsigned first = a.first + 2 * more_pairs;
                 ok = first >= FL_ARM_FP ||
-                     perform(step, loading(first, first + 1, a.offset / WORD + 2 * more_pairs, false));
+                     perform(step,
+                             loading(first, first + 1, a.offset / WORD + 2 * more_pairs, false));
             }
             ok = ok && perform(step, a);
         }

@@ -136,7 +136,8 @@ static bool undo_prologues(unwinding *u, const fl_pe_table *table, function f) {
     for (int depth = 0; depth < MAX_CHAIN; depth++, progress = UINT64_MAX) {
         fl_cursor cursor = fl_pe_record_at(table, f.record);
         if (f.record & 1) { /* it shares another function's entry */
-            cursor = fl_cursor_at(table->functions, f.record - 1ULL - table->functions_offset, false);
+            cursor =
+                fl_cursor_at(table->functions, f.record - 1ULL - table->functions_offset, false);
         } else {
             uint8_t flags = fl_read_u8(&cursor);
             fl_skip(&cursor, 1); /* the prologue's size */

@@ -49,7 +49,8 @@ bool fl_holding_covers(const fl_holding *holding, fl_contents contents) {
 
 void fl_put_holding_json(fl_buffer *out, const fl_holding *holding) {
     fl_json_open(out, NULL, '{');
-    fl_json_put_word(out, "debug_id", fl_debug_id_format(holding->id, holding->age, FL_UUID_DASHED).text);
+    fl_json_put_word(out, "debug_id",
+                     fl_debug_id_format(holding->id, holding->age, FL_UUID_DASHED).text);
     fl_json_put_word(out, "arch", fl_arch_traits_of(holding->arch)->apple_name);
     fl_json_put_text(out, "name", fl_str_of(holding->name));
     fl_json_put_word(out, "holds", fl_contents_word(holding->quality.contents));

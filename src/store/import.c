@@ -74,7 +74,8 @@ static bool import_entry(import *job, unsigned worker, const fl_catalog_entry *e
     if (is_large) {
         pthread_mutex_lock(&job->large_image_turn);
     }
-    bool ok = fl_store_make_way(request->store, &entry->identity, error) &&
+    bool ok =
+        fl_store_make_way(request->store, &entry->identity, error) &&
         fl_store_deposit(request->store, symbols, is_large ? request->threads : 1, row, error);
     if (is_large) {
         pthread_mutex_unlock(&job->large_image_turn);
@@ -117,7 +118,8 @@ static bool needs_no_other_file(const fl_listing_row *row) {
 
 /* Several files with one id make one row, about the last that changed the store. */
 static fl_listing_row combine(fl_listing_row earlier, fl_listing_row later) {
-    if (earlier.outcome == FL_ONLY_SEEN || earlier.outcome == FL_SKIPPED || later.age > earlier.age) {
+    if (earlier.outcome == FL_ONLY_SEEN || earlier.outcome == FL_SKIPPED ||
+        later.age > earlier.age) {
         return later;
     }
     if (!fl_changed_the_store(later.outcome) || later.quality.contents < earlier.quality.contents) {
@@ -150,8 +152,8 @@ static void import_image(void *context, unsigned worker, size_t index) {
     fl_listing_row result = {0};
     for (const fl_catalog_entry *entry = job->images.items[index]; entry;
          entry = entry->next_best) {
-        bool is_indexed =
-            needs_no_other_file(&result) && result.age == entry->identity.age && !entry->was_rejected && !job->request->keeps_originals;
+        bool is_indexed = needs_no_other_file(&result) && result.age == entry->identity.age &&
+                          !entry->was_rejected && !job->request->keeps_originals;
         if (is_indexed && !is_worth_unwinding(entry)) {
             continue;
         }

@@ -89,7 +89,8 @@ static void put_identity(fl_buffer *out, const fl_identity *identity) {
     fl_put_hex_bytes(&code_id, fl_code_id_of(identity));
     fl_json_put_word(out, "arch", fl_arch_traits_of(identity->arch)->name);
     fl_json_put_text(out, "code_id", fl_buffer_str(&code_id));
-    fl_json_put_word(out, "debug_id", fl_debug_id_format(identity->id, identity->age, FL_UUID_DASHED).text);
+    fl_json_put_word(out, "debug_id",
+                     fl_debug_id_format(identity->id, identity->age, FL_UUID_DASHED).text);
     fl_json_put_text(out, "object_name", identity->name);
     fl_buffer_free(&code_id);
 }

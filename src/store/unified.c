@@ -58,7 +58,10 @@ static const char *format_word(const fl_original *original) {
     if (original->kind != FL_ORIGINAL_EXECUTABLE && original->kind != FL_ORIGINAL_DEBUG_INFO) {
         return fl_original_name(original->kind);
     }
-    static const char *const words[] = {[FL_OBJECT_MACHO] = "macho", [FL_OBJECT_ELF] = "elf", [FL_OBJECT_PDB] = "pdb", [FL_OBJECT_PE] = "pe"};
+    static const char *const words[] = {[FL_OBJECT_MACHO] = "macho",
+                                        [FL_OBJECT_ELF] = "elf",
+                                        [FL_OBJECT_PDB] = "pdb",
+                                        [FL_OBJECT_PE] = "pe"};
     return words[original->identity.format];
 }
 

@@ -58,7 +58,7 @@ def test_truncated_file_is_refused(faultline, tmp_path, sample):
     [
         pytest.param(b"", "too short", id="empty"),
         pytest.param(b"Dear diary,\n" * 20, "not a Mach-O file", id="text"),
-        pytest.param(b"MZ" + bytes(200), "not a Mach-O file", id="DOS program"),
+        pytest.param(b"MZ" + bytes(200), "has no PE header", id="DOS program"),
         pytest.param(b"\xca\xfe\xba\xbe\0\0\0\x3d" + bytes(200), "not a Mach-O file", id="Java"),
         pytest.param(b"\x7fELF\x09\x09" + bytes(200), "unknown ELF class", id="ELF class"),
     ],

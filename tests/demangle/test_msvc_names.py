@@ -62,5 +62,5 @@ def test_damaged_symbols_each_get_an_answer(faultline, symbols):
     random = Random(1)
     damaged = [mutated(s.encode(), [range(1, len(s))], random) for s in symbols * 5]
     spliced = [(a[: len(a) // 2] + random.choice(symbols)[5:]).encode() for a in symbols * 5]
-    lines = b"\n".join(damaged + spliced).replace(b"\0", b"@") + b"\n"
+    lines = b"\n".join(damaged + spliced).translate(None, b"\0\r") + b"\n"
     assert faultline("demangle", stdin=lines).stdout.count("\n") == lines.count(b"\n")

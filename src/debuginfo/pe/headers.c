@@ -44,8 +44,9 @@ bool fl_pe_headers_read(fl_pe_headers *headers, fl_bytes file, fl_error *error) 
     fl_cursor cursor = fl_cursor_at(file, PE_OFFSET_AT, false);
     cursor = fl_cursor_at(file, fl_read_u32(&cursor), false);
     if (!fl_str_is(fl_read_padded_string(&cursor, 4), "PE")) {
-        return fl_fail(error, cursor.failed ? "truncated: it ends before its PE header"
-                                            : "starts like a Windows program, but has no PE header");
+        return fl_fail(error, cursor.failed
+                                  ? "truncated: it ends before its PE header"
+                                  : "starts like a Windows program, but has no PE header");
     }
     headers->machine = fl_read_u16(&cursor);
     headers->section_count = fl_read_u16(&cursor);
@@ -94,9 +95,8 @@ static fl_section read_section(fl_object *object, const fl_pe_headers *headers, 
 
 bool fl_pe_read_sections(fl_object *object, const fl_pe_headers *headers, fl_error *error) {
     fl_cursor table = fl_cursor_of(headers->section_table);
-    bool ok =
-        fl_vec_push(&object->segments,
-                    (fl_segment){FL_NO_STR, headers->image_base, .size = headers->image_size});
+    bool ok = fl_vec_push(&object->segments, (fl_segment){FL_NO_STR, headers->image_base,
+                                                          .size = headers->image_size});
     while (ok && fl_cursor_left(&table)) {
         ok = fl_vec_push(&object->sections,
                          read_section(object, headers, fl_read_cursor(&table, SECTION_SIZE)));

@@ -3,7 +3,7 @@
 
 #include "object/model.h"
 
-enum { FL_PE_EXPORTS, FL_PE_FUNCTIONS = 3, FL_PE_DEBUG = 6, FL_PE_DIRECTORY_COUNT };
+enum { FL_PE_EXPORTS = 0, FL_PE_FUNCTIONS = 3, FL_PE_DEBUG = 6, FL_PE_DIRECTORY_COUNT = 7 };
 enum { FL_COFF_SYMBOL_SIZE = 18 };
 
 typedef struct {

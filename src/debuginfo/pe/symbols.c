@@ -50,8 +50,8 @@ static void read_exports(reader *r) {
 static bool name_symbol(reader *r, fl_symbol *symbol, fl_bytes field) {
     fl_cursor cursor = fl_cursor_of(field);
     bool is_short = fl_read_u32(&cursor);
-    fl_cursor text =
-        is_short ? fl_cursor_of(field) : fl_cursor_at(r->headers->strings, fl_read_u32(&cursor), false);
+    fl_cursor text = is_short ? fl_cursor_of(field)
+                              : fl_cursor_at(r->headers->strings, fl_read_u32(&cursor), false);
     uint8_t first = fl_cursor_left(&text) ? *text.at : '.';
     if (first == '.' || first == '$') {
         return false; /* a section or a label */

@@ -113,14 +113,14 @@ void fl_pe_put_unwind_table(fl_buffer *out, const fl_object *object) {
     fl_bytes functions = fl_pe_headers_read(&headers, object->contents, NULL)
                              ? fl_pe_function_table(object, &headers, &entry_size)
                              : (fl_bytes){0};
-    if (!functions.len) {
+    if (!functions.ptr || !functions.len) {
         return;
     }
     fl_pe_directory records = span_of_records(object, functions, entry_size);
     put_u32(out, object->arch);
     put_u32(out, headers.directories[FL_PE_FUNCTIONS].offset);
     put_u32(out, functions.len);
-    fl_put_str(out, fl_bytes_as_str(functions));
+    fl_put_raw(out, functions.ptr, functions.len);
     put_u32(out, records.offset);
     put_u32(out, records.size);
     put_span(out, object, records);

@@ -3,8 +3,9 @@
 #define CODES "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 /* Each table has an entry for every code, which ends with ";". An empty one has no fixed name. */
-static const char operators[] = ";; new; delete;=;>>;<<;!;==;!=;[];;->;*;++;--;-;+;&;->*;/;%;<;<=;>;"
-                                ">=;,;();~;^;|;&&;||;*=;+=;-=;";
+static const char operators[] =
+    ";; new; delete;=;>>;<<;!;==;!=;[];;->;*;++;--;-;+;&;->*;/;%;<;<=;>;"
+    ">=;,;();~;^;|;&&;||;*=;+=;-=;";
 
 static const char after_underscore[] =
     "/=;%=;>>=;<<=;&=;|=;^=;`vftable';`vbtable';`vcall';`typeof';`local static guard';;"

@@ -2,13 +2,31 @@
 
 static const struct {
     const char *code, *name, *concise_name;
-} built_in[] = {{"X", "void", NULL}, {"D", "char", NULL}, {"C", "signed char", NULL}, {"E", "unsigned char", NULL},
-    {"F", "short", NULL}, {"G", "unsigned short", NULL}, {"H", "int", NULL}, {"I", "unsigned int", NULL},
-    {"J", "long", NULL}, {"K", "unsigned long", NULL}, {"M", "float", NULL}, {"N", "double", NULL}, {"O", "long double", NULL},
-    {"_N", "bool", NULL}, {"_J", "__int64", "int64_t"}, {"_K", "unsigned __int64", "uint64_t"},
-    {"_L", "__int128", "int128_t"}, {"_M", "unsigned __int128", "uint128_t"},
-    {"_W", "wchar_t", NULL}, {"_Q", "char8_t", NULL}, {"_S", "char16_t", NULL}, {"_U", "char32_t", NULL},
-    {"_P", "auto", NULL}, {"_T", "decltype(auto)", NULL}, {"$$T", "std::nullptr_t", NULL}};
+} built_in[] = {{"X", "void", NULL},
+                {"D", "char", NULL},
+                {"C", "signed char", NULL},
+                {"E", "unsigned char", NULL},
+                {"F", "short", NULL},
+                {"G", "unsigned short", NULL},
+                {"H", "int", NULL},
+                {"I", "unsigned int", NULL},
+                {"J", "long", NULL},
+                {"K", "unsigned long", NULL},
+                {"M", "float", NULL},
+                {"N", "double", NULL},
+                {"O", "long double", NULL},
+                {"_N", "bool", NULL},
+                {"_J", "__int64", "int64_t"},
+                {"_K", "unsigned __int64", "uint64_t"},
+                {"_L", "__int128", "int128_t"},
+                {"_M", "unsigned __int128", "uint128_t"},
+                {"_W", "wchar_t", NULL},
+                {"_Q", "char8_t", NULL},
+                {"_S", "char16_t", NULL},
+                {"_U", "char32_t", NULL},
+                {"_P", "auto", NULL},
+                {"_T", "decltype(auto)", NULL},
+                {"$$T", "std::nullptr_t", NULL}};
 
 /* Each word has a space before it. */
 static fl_str qualifier_words(fl_msvc *p, unsigned qualifiers) {
@@ -46,8 +64,9 @@ unsigned fl_msvc_read_qualifiers(fl_msvc *p, fl_str *class_name) {
 }
 
 fl_str fl_msvc_read_convention(fl_msvc *p) {
-    static const char *const names[] = {"__cdecl", "__pascal", "__thiscall", "__stdcall",
-                                        "__fastcall", "__clrcall", "__eabi", "__vectorcall", "__regcall"};
+    static const char *const names[] = {"__cdecl",   "__pascal",     "__thiscall",
+                                        "__stdcall", "__fastcall",   "__clrcall",
+                                        "__eabi",    "__vectorcall", "__regcall"};
     /* The second letter of each pair marked an export. */
     fl_str name = fl_str_of(names[fl_msvc_choose(p, "ABCDEFGHIJMNOPQQww") / 2]);
     return p->is_concise ? FL_NO_STR : name;
@@ -129,10 +148,10 @@ static fl_msvc_type read_pointer(fl_msvc *p, fl_str sign, unsigned qualifiers) {
     sign = class_name.len ? fl_msvc_text(p, "%::%", class_name, sign) : sign;
     sign = needs_brackets ? fl_msvc_text(p, "(%~%", pointee.convention, sign) : sign;
     bool is_tight = p->is_concise && !needs_brackets && !class_name.len;
-    return (fl_msvc_type){
-        FL_MSVC_POINTER, fl_msvc_text(p, is_tight ? "%%" : "%~%", left_of(p, pointee), sign),
-        needs_brackets ? fl_msvc_text(p, ")%", pointee.right) : pointee.right,
-        .qualifiers = qualifiers};
+    return (fl_msvc_type){FL_MSVC_POINTER,
+                          fl_msvc_text(p, is_tight ? "%%" : "%~%", left_of(p, pointee), sign),
+                          needs_brackets ? fl_msvc_text(p, ")%", pointee.right) : pointee.right,
+                          .qualifiers = qualifiers};
 }
 
 static fl_msvc_type read_array(fl_msvc *p) {
@@ -190,7 +209,8 @@ fl_msvc_type fl_msvc_read_type(fl_msvc *p) {
     if (!fl_msvc_enter(p)) {
         return (fl_msvc_type){0};
     }
-    bool is_qualified = fl_msvc_eat(p, "$$C") || (!fl_str_starts(p->rest, "?<") && fl_msvc_eat(p, "?"));
+    bool is_qualified =
+        fl_msvc_eat(p, "$$C") || (!fl_str_starts(p->rest, "?<") && fl_msvc_eat(p, "?"));
     unsigned qualifiers = is_qualified ? fl_msvc_read_qualifiers(p, NULL) : 0;
     fl_msvc_type type = read_unqualified_type(p);
     type.qualifiers |= qualifiers;

@@ -1,5 +1,6 @@
 #include "report/write/json.h"
 
+#include "index/debug_id.h"
 #include "report/write/json_parts.h"
 #include "report/write/surroundings.h"
 
@@ -75,8 +76,7 @@ FL_INLINE void put_id(fl_buffer *out, const char *key, fl_uuid id, fl_uuid_style
 
 static void put_debug_id(fl_buffer *out, const fl_image *image) {
     if (image->age) {
-        fl_printf(out, "\"debug_id\":\"%s-%x\",", fl_uuid_format(image->id, FL_UUID_DASHED).text,
-                  image->age);
+        fl_json_put_word(out, "debug_id", fl_debug_id_format(image->id, image->age, FL_UUID_DASHED).text);
     } else {
         put_id(out, "debug_id", image->id, FL_UUID_DASHED);
     }

@@ -68,7 +68,8 @@ static void put_success(fl_buffer *out, const fl_digest *sha1, const fl_batch_re
     bool has_lines = stored->quality.contents == FL_HOLDS_LINES;
     fl_put(out, "{\"state\":\"ok\",\"missingChunks\":[],");
     fl_json_open(out, "dif", '{');
-    fl_json_put_word(out, "debugId", fl_debug_id_format(stored->id, stored->age, FL_UUID_DASHED).text);
+    fl_json_put_word(out, "debugId",
+                     fl_debug_id_format(stored->id, stored->age, FL_UUID_DASHED).text);
     fl_json_put_word(out, "uuid", fl_uuid_format(stored->id, FL_UUID_DASHED).text);
     fl_json_put_text(out, "objectName", fl_str_or(fl_str_of(stored->name), FL_STR("unnamed")));
     fl_json_put_word(out, "cpuName", fl_arch_traits_of(stored->arch)->name);
