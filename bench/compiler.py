@@ -30,6 +30,7 @@ RECIPES = {
     "device_names": ["device_names.c", "usual_naming.c", *WITH_LOADER],
     "sdk_budgets": ["sdk_budgets.c", *WITH_SDK],
     "guard_budgets": ["guard_budgets.m", f"{BUILD}/libfaultline-guard.a", *WITH_SDK],
+    "mapping": ["mapping.c", *WITH_INTERNALS, *WITH_SYMBOLIC],
     "sourcemap": ["sourcemap.c", *WITH_INTERNALS, *WITH_SYMBOLIC],
     "symbolicate": ["symbolicate.c", *WITH_FAULTLINE],
 }

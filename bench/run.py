@@ -16,6 +16,7 @@ import demangle
 import device_names
 import guards
 import ingest
+import mappings
 import reload
 import reload_swift
 import sourcemaps
@@ -47,6 +48,7 @@ TABLES = {
     "breakpad": breakpad.main,
     "pdb": windows.main,
     "sourcemaps": sourcemaps.main,
+    "mappings": mappings.main,
     "budgets": budgets.main,
     "guards": guards.main,
     "reload": reload.main,

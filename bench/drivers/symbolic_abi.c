@@ -34,6 +34,9 @@ symbolic_abi symbolic_load(void) {
         .sourcemap_free = find(library, "symbolic_sourcemapcache_free"),
         .sourcemap_lookup = find(library, "symbolic_sourcemapcache_lookup_token"),
         .token_free = find(library, "symbolic_sourcemapcache_token_match_free"),
+        .mapping_open = find(library, "symbolic_proguardmapper_open"),
+        .mapping_retrace = find(library, "symbolic_proguardmapper_remap_frame"),
+        .java_frames_free = find(library, "symbolic_proguardmapper_result_free"),
     };
     symbolic.init();
     return symbolic;

@@ -40,6 +40,17 @@ typedef struct symbolic_token {
     symbolic_strings lines_after;
 } symbolic_token;
 
+typedef struct symbolic_java_frame {
+    symbolic_string class_name, method, file;
+    size_t line;
+    symbolic_string parameters;
+} symbolic_java_frame;
+
+typedef struct symbolic_java_frames {
+    symbolic_java_frame *items;
+    size_t count;
+} symbolic_java_frames;
+
 typedef struct symbolic_abi {
     void (*init)(void);
     uint32_t (*err_get_last_code)(void);
@@ -57,6 +68,12 @@ typedef struct symbolic_abi {
     symbolic_token *(*sourcemap_lookup)(void *map, uint32_t line, uint32_t column,
                                         uint32_t context);
     void (*token_free)(symbolic_token *token);
+    void *(*mapping_open)(const char *path, bool indexes_parameters);
+    symbolic_java_frames (*mapping_retrace)(void *mapping, const symbolic_string *class_name,
+                                            const symbolic_string *method, size_t line,
+                                            const symbolic_string *parameters,
+                                            bool uses_parameters);
+    void (*java_frames_free)(symbolic_java_frames *frames);
 } symbolic_abi;
 
 /* Loads the wheel's library, which the driver's run path leads to. */

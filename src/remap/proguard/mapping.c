@@ -50,7 +50,9 @@ static void read_class_comments(fl_mapped_class *mapped, fl_str *text) {
         fl_comment_kind kind = fl_comment_kind_of(line);
         mapped->is_synthesized |= kind == FL_COMMENT_SYNTHESIZED;
         if (kind == FL_COMMENT_SOURCE_FILE) {
-            mapped->file = fl_comment_file_name(line);
+            fl_str file = fl_comment_file_name(line);
+            bool is_made_up = fl_str_is(file, "R8$$SyntheticClass");
+            mapped->file = is_made_up ? fl_outer_class_name(mapped->original) : file;
         }
     }
 }

@@ -97,11 +97,16 @@ static bool add_comment(reader *r, fl_str line) {
     return fl_map_put(&r->marks, key, fl_map_get(&r->marks, key) | mark);
 }
 
-static void spread_marks(const reader *r) {
-    for (size_t i = 0; r->marks.count && i < r->class_members->members.count; i++) {
+/* Done once here, so that a frame need not visit other classes. */
+static void complete(const reader *r, const fl_mapping *mapping, const fl_mapped_class *mapped) {
+    for (size_t i = 0; i < r->class_members->members.count; i++) {
         fl_member *member = &r->class_members->members.items[i];
-        uint64_t marks = fl_map_get(&r->marks, key_of(member));
-        member->is_synthesized = marks & IS_SYNTHESIZED;
+        uint64_t marks = r->marks.count ? fl_map_get(&r->marks, key_of(member)) : 0;
+        const fl_mapped_class *owner =
+            member->class_name.len ? fl_class_by_original(mapping, member->class_name) : mapped;
+        member->class_name = fl_str_or(member->class_name, mapped->original);
+        member->file = owner ? owner->file : FL_NO_STR;
+        member->is_synthesized = marks & IS_SYNTHESIZED || (owner && owner->is_synthesized);
         member->is_outline = marks & IS_OUTLINE;
     }
 }
@@ -128,7 +133,8 @@ static void order_ranges(fl_member_range *ranges, size_t count) {
     }
 }
 
-static fl_class_members *read_members(fl_str body) {
+static fl_class_members *read_members(const fl_mapping *mapping, const fl_mapped_class *mapped) {
+    fl_str body = mapped->body;
     reader r = {.class_members = calloc(1, sizeof *r.class_members)};
     bool ok = r.class_members;
     while (ok && body.len) {
@@ -136,7 +142,7 @@ static fl_class_members *read_members(fl_str body) {
         ok = !line.len || (line.ptr[0] == '#' ? add_comment(&r, line) : add_method(&r, line));
     }
     if (ok) {
-        spread_marks(&r);
+        complete(&r, mapping, mapped);
         order_ranges(r.class_members->ranges.items, r.class_members->ranges.count);
     } else {
         fl_class_members_destroy(r.class_members);
@@ -145,12 +151,12 @@ static fl_class_members *read_members(fl_str body) {
     return ok ? r.class_members : NULL;
 }
 
-const fl_class_members *fl_members_of(fl_mapped_class *mapped) {
+const fl_class_members *fl_members_of(const fl_mapping *mapping, fl_mapped_class *mapped) {
     fl_class_members *known = atomic_load(&mapped->members);
     if (known) {
         return known;
     }
-    fl_class_members *read = read_members(mapped->body);
+    fl_class_members *read = read_members(mapping, mapped);
     if (atomic_compare_exchange_strong(&mapped->members, &known, read)) {
         return read;
     }

@@ -8,11 +8,12 @@
 
 /* "first:last:type class.method(parameters):original_first:original_last -> name" */
 typedef struct {
-    fl_str class_name; /* empty for the class that it stands in */
-    fl_str method, parameters;
-    fl_str rules; /* the comments below it, if they rewrite frames or place an outline's lines */
+    fl_str class_name, file; /* its own, which for an inlined call is often another */
+    fl_str method;
     uint32_t original_first, original_last;
     bool has_original_line, is_synthesized, is_outline;
+    fl_str parameters;
+    fl_str rules; /* the comments below it, if they rewrite frames or place an outline's lines */
 } fl_member;
 
 /* The members that one range of an obfuscated method stands for: inlined calls, innermost first. */
@@ -48,5 +49,5 @@ fl_mapped_class *fl_class_by_obfuscated(const fl_mapping *mapping, fl_str name);
 fl_mapped_class *fl_class_by_original(const fl_mapping *mapping, fl_str name);
 
 /* NULL when out of memory. */
-const fl_class_members *fl_members_of(fl_mapped_class *mapped);
+const fl_class_members *fl_members_of(const fl_mapping *mapping, fl_mapped_class *mapped);
 void fl_class_members_destroy(fl_class_members *members);
