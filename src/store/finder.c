@@ -27,6 +27,7 @@ bool fl_finder_add_path(fl_finder *finder, const char *path, fl_error *error) {
     pthread_mutex_lock(&finder->lock);
     size_t first = finder->catalog.entries.count;
     bool ok = fl_scan(&finder->catalog, path, error);
+    finder->given_mapping_count = finder->catalog.proguard_files.count;
     mark_as_given(&finder->catalog, first);
     pthread_mutex_unlock(&finder->lock);
     return ok;
@@ -193,7 +194,8 @@ static fl_mapping_finding find_mapping(fl_provider *self, fl_uuid id) {
         }
     }
     if (!finding.mapping && !finding.is_malformed) {
-        finding = fl_mapping_shelf_guess(&finder->mappings, &finder->catalog);
+        finding = fl_mapping_shelf_guess(&finder->mappings, &finder->catalog,
+                                         finder->given_mapping_count);
     }
     pthread_mutex_unlock(&finder->lock);
     return finding;

@@ -15,6 +15,7 @@ typedef struct {
     fl_bundle_shelf source_bundles;
     fl_unwind_shelf unwind_tables;
     fl_mapping_shelf mappings;
+    size_t given_mapping_count;
     fl_open_files stored_files;
     fl_loans loans; /* of those */
     bool uses_places;

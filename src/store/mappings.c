@@ -170,8 +170,9 @@ fl_mapping_finding fl_mapping_shelf_find(fl_mapping_shelf *shelf, const fl_catal
     return (fl_mapping_finding){0};
 }
 
-fl_mapping_finding fl_mapping_shelf_guess(fl_mapping_shelf *shelf, const fl_catalog *catalog) {
-    if (catalog->proguard_files.count > 1) {
+fl_mapping_finding fl_mapping_shelf_guess(fl_mapping_shelf *shelf, const fl_catalog *catalog,
+                                          size_t given_count) {
+    if ((given_count ? given_count : catalog->proguard_files.count) > 1) {
         return (fl_mapping_finding){.problem = "several were given; give only the right one"};
     }
     if (!fill_shelf(shelf, catalog) || !shelf->count) {

@@ -24,6 +24,8 @@ typedef FL_VEC(fl_shelved_mapping *) fl_mapping_shelf;
 
 fl_mapping_finding fl_mapping_shelf_find(fl_mapping_shelf *shelf, const fl_catalog *catalog,
                                          fl_uuid id);
-/* For when no mapping has the id, or the report gives none. */
-fl_mapping_finding fl_mapping_shelf_guess(fl_mapping_shelf *shelf, const fl_catalog *catalog);
+/* For when no mapping has the id, or the report gives none. The catalog's first `given_count` are
+ * the user's choice, and then those that lie beside reports do not count. */
+fl_mapping_finding fl_mapping_shelf_guess(fl_mapping_shelf *shelf, const fl_catalog *catalog,
+                                          size_t given_count);
 void fl_mapping_shelf_free(fl_mapping_shelf *shelf);

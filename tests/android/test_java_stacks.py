@@ -91,6 +91,9 @@ def test_a_mapping_is_found_in_a_folder_an_archive_and_beside_the_report(faultli
     assert retrace(faultline, archive.filename, STACK) == RETRACED
     mapping.with_name("crash.txt").write_text(STACK)
     assert faultline("symbolicate", mapping.with_name("crash.txt")).stdout == RETRACED
+    given = mapping.rename(mapping.with_name("chosen"))
+    mapping.write_text("shop.Old -> a.a:\n")
+    assert faultline("symbolicate", "-s", given, mapping.with_name("crash.txt")).stdout == RETRACED
 
 
 def test_the_store_finds_a_mapping_by_either_id(faultline, mapping):
@@ -100,6 +103,10 @@ def test_the_store_finds_a_mapping_by_either_id(faultline, mapping):
     assert faultline("symbolicate", "--strict", "-", stdin=stack).stdout == RETRACED
     printed = faultline("symbolicate", "--strict", "-", stdin=json.dumps(event_of(UUID))).stdout
     assert printed.splitlines()[:2] == ["SoldOut: no stock", "    at shop.Prices.of(Pricing.kt:21)"]
+
+
+def test_the_explanation_names_the_class(faultline, mapping):
+    assert "In your code: shop.Prices, of" in retrace(faultline, mapping, STACK, "--explain")
 
 
 def test_doubts_are_told(faultline, mapping):

@@ -6,6 +6,7 @@ from uuid import uuid4
 
 import pytest
 import yaml
+from symbolic.proguard import ProguardMapper
 
 from support.command import Faultline
 from support.server import Server
@@ -69,8 +70,6 @@ def ranged_frames(text):
 
 @pytest.mark.parametrize("name", ["mapping.txt", "mapping-inlines.txt"])
 def test_every_range_agrees_with_symbolic(faultline, corpus, name):
-    from symbolic.proguard import ProguardMapper
-
     path = corpus / "proguard" / name
     mapper = ProguardMapper.open(str(path))
     frames = sorted(set(ranged_frames(path.read_text())))

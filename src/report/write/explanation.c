@@ -50,12 +50,14 @@ void fl_write_explanation(fl_buffer *out, const fl_report *report) {
         const fl_frame *frame = &report->frames.items[diagnosis->frame_number - 1];
         const fl_image *image = fl_frame_image(report, frame);
         fl_put(out, "  In your code: ");
-        fl_put_printable(out, image ? image->name : frame->image_name);
+        const fl_place *place = frame->place_count ? &frame->places[diagnosis->level] : NULL;
+        const fl_place_notes *notes = place ? place->notes : NULL;
+        fl_str owner = image ? image->name : frame->image_name;
+        fl_put_printable(out, notes ? fl_str_or(notes->module, owner) : owner);
         fl_put_char(out, ',');
         fl_put_frame_description(out, report, frame, diagnosis->level);
         fl_put_char(out, '\n');
-        const fl_place *place = frame->place_count ? &frame->places[diagnosis->level] : NULL;
-        if (place && place->notes && place->notes->has_source) {
+        if (notes && notes->has_source) {
             put_context(out, place);
         }
     }

@@ -58,7 +58,8 @@ static void adopt(remapper *r, fl_frame *frame) {
     }
     fl_place *places = fl_arena_alloc(&r->report->arena, count, sizeof *places);
     fl_place_notes *notes = fl_arena_alloc(&r->report->arena, count, sizeof *notes);
-    if (!fl_report_stored(r->report, places && notes)) {
+    if (!places || !notes) {
+        fl_report_stored(r->report, false);
         return;
     }
     for (uint32_t i = 0; i < count; i++) {
