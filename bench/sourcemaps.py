@@ -78,7 +78,9 @@ def measure(subject: str, files: list[Path]) -> list[Result]:
 
 def main() -> int:
     folder = cached("sourcemaps", make_inputs)
-    source_map, script, positions = (folder / name for name in ("app.js.map", "app.js", "positions"))
+    source_map, script, positions = (
+        folder / name for name in ("app.js.map", "app.js", "positions")
+    )
     results = [
         *measure("the map and its script", [source_map, script, positions]),
         *measure("the map alone", [source_map, Path(os.devnull), positions]),

@@ -177,7 +177,7 @@ static bool decode_sections(fl_sourcemap *map, fl_json sections, fl_text_key out
 static bool decode_map(fl_sourcemap *map, fl_json object, fl_text_key offset, unsigned depth,
                        fl_error *error) {
     uint64_t version = 0;
-    if (!fl_json_unsigned(fl_json_get(object, "version"), &version) || version != VERSION) {
+    if (!fl_json_integer(fl_json_get(object, "version"), &version) || version != VERSION) {
         return fl_fail(error, "`version` is not %d", VERSION);
     }
     if (!check_fields(object, error)) {

@@ -10,7 +10,7 @@ static fl_str comment_value(fl_str line, const char *key) {
         if (fl_str_ends(before, "//# ") || fl_str_ends(before, "//@ ")) {
             fl_str value = fl_str_next_word(&line);
             /* One that more follows, or that has a quote, is part of a string. */
-            if (!fl_str_trim(line).len && fl_str_find_char(value, '"') == FL_NOT_FOUND &&
+            if (!fl_str_trim_start(line).len && fl_str_find_char(value, '"') == FL_NOT_FOUND &&
                 fl_str_find_char(value, '\'') == FL_NOT_FOUND &&
                 fl_str_find_char(value, '`') == FL_NOT_FOUND) {
                 return value;

@@ -17,8 +17,8 @@ const fl_segment *fl_sourcemap_segment_at(const fl_sourcemap *map, fl_text_key k
     return group + passed;
 }
 
-static const fl_scope_change *original_scope(const fl_sourcemap *map, const fl_mapped_source *source,
-                                             fl_text_key key) {
+static const fl_scope_change *original_scope(const fl_sourcemap *map,
+                                             const fl_mapped_source *source, fl_text_key key) {
     const fl_scope_change *changes = map->original_scopes.items + source->first_scope;
     size_t passed = fl_count_up_to(changes, source->scope_count, sizeof *changes, key);
     return passed ? &changes[passed - 1] : NULL;
@@ -33,7 +33,9 @@ static const fl_scope_change *generated_scope(const fl_sourcemap *map, const fl_
     const fl_scope_change *changes = map->generated_scopes.items;
     const uint32_t *bounds =
         &map->scopes_passed.items[(segment - map->segments.items) / FL_SIGNPOST_SPACING];
-    size_t passed = bounds[0] + fl_count_up_to(changes + bounds[0], bounds[1] - bounds[0], sizeof *changes, segment->is_range ? key : segment->generated);
+    size_t passed =
+        bounds[0] + fl_count_up_to(changes + bounds[0], bounds[1] - bounds[0], sizeof *changes,
+                                   segment->is_range ? key : segment->generated);
     return passed ? &changes[passed - 1] : NULL;
 }
 
@@ -61,7 +63,10 @@ bool fl_sourcemap_lookup(const fl_sourcemap *map, uint32_t line, uint32_t column
     if (segment->is_range) {
         follow_range(segment, key, position);
     }
-    const fl_scope_change *scope = source->scope_count ? original_scope(map, source, fl_text_key_of(position->line, position->column)) : generated_scope(map, segment, key);
+    const fl_scope_change *scope =
+        source->scope_count
+            ? original_scope(map, source, fl_text_key_of(position->line, position->column))
+            : generated_scope(map, segment, key);
     position->scope = scope ? scope->kind : FL_SCOPE_UNKNOWN;
     position->function =
         position->scope == FL_SCOPE_NAMED ? map->names.items[scope->name] : FL_NO_STR;

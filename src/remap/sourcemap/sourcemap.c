@@ -79,7 +79,8 @@ static bool load(fl_sourcemap *map, fl_str text, fl_str script, fl_error *error)
     }
     /* With function maps, the script may well be bytecode. */
     bool ok = order_segments(map) &&
-              (map->has_function_maps || fl_add_generated_scopes(map, without_mark(script))) && count_scopes_passed(map);
+              (map->has_function_maps || fl_add_generated_scopes(map, without_mark(script))) &&
+              count_scopes_passed(map);
     return ok || fl_fail_memory(error);
 }
 

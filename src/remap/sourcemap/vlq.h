@@ -14,7 +14,7 @@ FL_INLINE bool fl_vlq_follows(const fl_cursor *cursor) {
     return fl_cursor_left(cursor) && fl_base64_digit(*cursor->at) >= 0;
 }
 
-FL_INLINE bool fl_vlq_eat(fl_cursor *cursor, char separator) {
+FL_INLINE bool fl_vlq_eat(fl_cursor *cursor, uint8_t separator) {
     return fl_cursor_left(cursor) && *cursor->at == separator && fl_skip(cursor, 1);
 }
 

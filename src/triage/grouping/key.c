@@ -106,10 +106,9 @@ static bool may_be_failure_helper(fl_str function) {
 
 /* Unreal Engine is linked into the game, and every failed check goes through these. */
 static bool is_unreal_reporting(fl_str function) {
-    static const char *const parts[] = {
-        "FDebug::",     "FOutputDevice::Log", "ErrorOutputDevice::", "FMsg::Logf",
-        "UE::Logging::", "ReportAssert",       "ReportEnsure",        "CheckVerify",
-        "::RaiseException"};
+    static const char *const parts[] = {"FDebug::",     "FOutputDevice::Log", "ErrorOutputDevice::",
+                                        "FMsg::Logf",   "UE::Logging::",      "ReportAssert",
+                                        "ReportEnsure", "CheckVerify",        "::RaiseException"};
     for (size_t i = 0; i < FL_COUNT(parts); i++) {
         if (fl_str_find(function, parts[i]) != FL_NOT_FOUND) {
             return true;
@@ -123,7 +122,7 @@ static void add_own_calls(const keying *k) {
     size_t wanted = OWN_FUNCTIONS;
     for (fl_call call = {0}; counted < wanted && next_call(k, &call);) {
         if (!fl_call_is_own(k->report, call) ||
- (k->report->is_unreal && is_unreal_reporting(fl_call_place(call).function))) {
+            (k->report->is_unreal && is_unreal_reporting(fl_call_place(call).function))) {
             continue;
         }
         fl_str part = part_for(k, call);
