@@ -283,7 +283,7 @@ def test_a_message_can_be_downloaded_too(inbox):
 
 
 def test_a_clock_that_is_wrong_squeezes_no_chart(inbox):
-    inbox.send(crash("pay", NOW - 60, "ann"), crash("pay", 0, "bob"))
+    inbox.send(crash("pay", 7000 * DAY, "ann"), crash("pay", 0, "bob"))
     [issue] = inbox.issues()
     assert (issue["count"], sum(issue["trend"]["counts"])) == (2, 1)
     assert issue["trend"]["step_seconds"] == DAY
