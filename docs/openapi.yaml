@@ -54,6 +54,14 @@ paths:
               type: object
               properties:
                 source: {type: object, description: Sentry's artifact lookup.}
+                allow_scraping: {type: boolean}
+                scraping:
+                  type: object
+                  properties:
+                    enabled: {type: boolean}
+                    allowed_origins: {type: array, items: {type: string}}
+                    headers: {type: object}
+                    verify_ssl: {type: boolean}
                 release: {type: string}
                 dist: {type: string}
                 options: {$ref: "#/components/schemas/Options"}
@@ -71,6 +79,8 @@ paths:
                   status: {enum: [completed, pending, failed]}
                   stacktraces: {type: array, items: {type: object}}
                   raw_stacktraces: {type: array, items: {type: object}}
+                  used_artifact_bundles: {type: array, items: {type: string}}
+                  scraping_attempts: {type: array, items: {type: object}}
                   errors: {type: array, items: {type: object}}
         default: {$ref: "#/components/responses/Error"}
 

@@ -11,6 +11,7 @@ typedef struct {
 struct fl_open_file {
     file_key key;
     size_t borrowers;
+    size_t memory; /* when it was last returned */
     uint64_t last_use;
     const fl_file_kind *kind;
     void *opened;
@@ -74,11 +75,19 @@ static void close_at(fl_open_files *set, size_t position) {
     set->files.items[position] = set->files.items[--set->files.count];
 }
 
-static bool close_longest_idle(fl_open_files *set) {
+static size_t idle_memory(const fl_open_files *set) {
+    size_t total = 0;
+    for (size_t i = 0; i < set->files.count; i++) {
+        total += set->files.items[i]->borrowers ? 0 : set->files.items[i]->memory;
+    }
+    return total;
+}
+
+static bool close_longest_idle(fl_open_files *set, size_t least_memory) {
     size_t oldest = FL_NOT_FOUND;
     for (size_t i = 0; i < set->files.count; i++) {
         const fl_open_file *file = set->files.items[i];
-        if (!file->borrowers &&
+        if (!file->borrowers && file->memory >= least_memory &&
             (oldest == FL_NOT_FOUND || file->last_use < set->files.items[oldest]->last_use)) {
             oldest = i;
         }
@@ -152,7 +161,7 @@ static void close_index(void *symbols) {
 }
 
 fl_symbols *fl_borrow_index(fl_loans *loans, const char *path, bool *is_malformed) {
-    static const fl_file_kind index = {open_index, close_index};
+    static const fl_file_kind index = {.open = open_index, .close = close_index};
     return fl_borrow(loans, path, &index, is_malformed);
 }
 
@@ -165,7 +174,7 @@ static void close_bundle(void *bundle) {
 }
 
 fl_source_bundle *fl_borrow_bundle(fl_loans *loans, const char *path) {
-    static const fl_file_kind bundle = {open_bundle, close_bundle};
+    static const fl_file_kind bundle = {.open = open_bundle, .close = close_bundle};
     return fl_borrow(loans, path, &bundle, &(bool){false});
 }
 
@@ -173,11 +182,19 @@ void fl_loans_return(fl_loans *loans) {
     fl_open_files *set = loans->set;
     if (loans->held.count) {
         pthread_mutex_lock(&set->lock);
+        bool has_weighed = false;
         for (size_t i = 0; i < loans->held.count; i++) {
-            loans->held.items[i]->borrowers--;
-            loans->held.items[i]->last_use = ++set->use_count;
+            fl_open_file *file = loans->held.items[i];
+            file->last_use = ++set->use_count;
+            if (!--file->borrowers && file->kind->weigh) {
+                file->memory = file->kind->weigh(file->opened);
+                has_weighed = true;
+            }
         }
-        while (set->files.count > FL_MAX_IDLE_FILES && close_longest_idle(set)) {
+        while (has_weighed && idle_memory(set) > FL_MAX_IDLE_MEMORY) {
+            close_longest_idle(set, 1);
+        }
+        while (set->files.count > FL_MAX_IDLE_FILES && close_longest_idle(set, 0)) {
         }
         pthread_mutex_unlock(&set->lock);
     }

@@ -7,7 +7,7 @@
 #include "store/source_bundle.h"
 #include "store/symbols.h"
 
-enum { FL_MAX_IDLE_FILES = 512 };
+enum { FL_MAX_IDLE_FILES = 512, FL_MAX_IDLE_MEMORY = 512 << 20 };
 
 typedef struct fl_open_file fl_open_file;
 
@@ -38,6 +38,7 @@ fl_source_bundle *fl_borrow_bundle(fl_loans *loans, const char *path);
 typedef struct {
     void *(*open)(const char *path);
     void (*close)(void *opened);
+    size_t (*weigh)(const void *opened); /* its memory while nobody uses it; may be NULL */
 } fl_file_kind;
 
 void *fl_borrow(fl_loans *loans, const char *path, const fl_file_kind *kind, bool *is_malformed);

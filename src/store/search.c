@@ -95,6 +95,18 @@ static size_t find_named(fl_provider *self, fl_str name, fl_symbols **found, siz
     return local->find_named(local, name, found, capacity);
 }
 
+static fl_script_finding script_of(fl_search *search, const fl_fetch_result *fetched,
+                                   const fl_script_label *label) {
+    fl_script_finding finding = {.fetched = fetched};
+    if (fetched->status == FL_FETCH_FOUND) {
+        finding.script = fl_borrow_script(&search->loans, fetched->index_path, label);
+    }
+    if (finding.script) {
+        finding.match = fl_script_match_of(label, &finding.script->label);
+    }
+    return finding;
+}
+
 static fl_script_finding find_script(fl_provider *self, const fl_script_query *query) {
     fl_search *search = (fl_search *)self;
     const fl_script_label *label = &query->label;
@@ -104,13 +116,19 @@ static fl_script_finding find_script(fl_provider *self, const fl_script_query *q
         return finding;
     }
     fl_remote_image image = fl_remote_image_of_script(label);
-    const fl_fetch_result *fetched = ask_sources(search, &image);
-    const fl_script *script = fetched->status == FL_FETCH_FOUND
-                                  ? fl_borrow_script(&search->loans, fetched->index_path, label)
-                                  : NULL;
-    return script ? (fl_script_finding){.script = script,
-                                        .match = fl_script_match_of(label, &script->label)}
-                  : finding;
+    fl_script_finding remote = script_of(search, ask_sources(search, &image), label);
+    return remote.script || !finding.script ? remote : finding;
+}
+
+fl_script_finding fl_search_web(fl_search *search, const fl_sources *site, fl_str url,
+                                unsigned seconds) {
+    fl_script_label label = {.url = url};
+    fl_remote_image image = fl_remote_image_of_script(&label);
+    fl_fetch_request request = request_of(search);
+    request.sources = site;
+    fl_fetch_result *result = fl_arena_zeroed(&search->arena, 1, sizeof *result);
+    bool ok = result && fl_fetcher_fetch(search->plan.fetcher, &request, &image, 1, seconds, result);
+    return script_of(search, ok ? result : &given_up, &label);
 }
 
 static fl_mapping_finding find_mapping(fl_provider *self, fl_uuid id) {

@@ -35,3 +35,7 @@ void fl_search_free(fl_search *search);
 
 /* Waits at most `seconds`. False when out of memory. */
 bool fl_search_fetch(fl_search *search, unsigned seconds);
+
+/* Scrapes a script and its map, and unlike the rest waits for them. `site` has one source. */
+fl_script_finding fl_search_web(fl_search *search, const fl_sources *site, fl_str url,
+                                unsigned seconds);

@@ -51,7 +51,7 @@ static void *map(const char *path) {
 }
 
 fl_unwind_tables fl_borrow_unwind_file(fl_loans *loans, const char *path, bool *is_malformed) {
-    static const fl_file_kind kind = {map, unmap};
+    static const fl_file_kind kind = {.open = map, .close = unmap};
     const fl_bytes *mapping = fl_borrow(loans, path, &kind, is_malformed);
     fl_unwind_tables tables = {0};
     *is_malformed |= mapping && !fl_unwind_file_read(*mapping, &tables);

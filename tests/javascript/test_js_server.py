@@ -3,6 +3,7 @@
 import json
 import re
 import threading
+from base64 import b64encode
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qs, urlsplit
 from uuid import uuid4
@@ -92,28 +93,115 @@ def test_the_command_uploads_maps(faultline, server, bundle, stack, tmp_path):
     assert positions(ask(server, frames)) == RESOLVED
 
 
-def test_bundles_come_from_sentrys_artifact_lookup(faultline, server, bundle, stack):
-    faultline("symbols", "add", bundle.folder)
-    contents = next(faultline.store.glob("*/*/sourcemap")).read_bytes()
-    asked = []
+@pytest.fixture
+def site():
+    """Serves `files`, by path or by the `download` parameter, and notes what it is asked."""
 
-    class Lookup(BaseHTTPRequestHandler):
+    class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            asked.append((parse_qs(urlsplit(self.path).query), self.headers["Authorization"]))
-            listing = [{"type": "bundle", "id": "1", "url": f"{url}?download=1"}]
-            body = contents if "download" in self.path else json.dumps(listing).encode()
-            self.send_response(200)
+            url = urlsplit(self.path)
+            query = parse_qs(url.query)
+            web.asked.append((query, self.headers["Authorization"]))
+            body = web.files.get(query.get("download", [url.path])[0])
+            self.send_response(200 if body else 404)
             self.end_headers()
-            self.wfile.write(body)
+            self.wfile.write(body or b"")
 
-    with HTTPServer(("127.0.0.1", 0), Lookup) as sentry:
-        url = f"http://127.0.0.1:{sentry.server_port}/artifact-lookup/"
-        threading.Thread(target=sentry.serve_forever, args=(0.01,), daemon=True).start()
-        source = {"type": "sentry", "id": "sentry:project", "url": url, "token": "secret"}
-        answer = ask(server, sentry_frames(stack), source=source, release="web@2")
-        sentry.shutdown()
-    assert positions(answer) == RESOLVED
-    assert asked[0] == ({"release": ["web@2"], "url": ["/static/app"]}, "Bearer secret")
+    with HTTPServer(("127.0.0.1", 0), Handler) as web:
+        web.url, web.files, web.asked = f"http://127.0.0.1:{web.server_port}", {}, []
+        threading.Thread(target=web.serve_forever, args=(0.01,), daemon=True).start()
+        yield web
+        web.shutdown()
+
+
+def ask_through_sentry(server, site, stack, entries):
+    url = f"{site.url}/lookup/"
+    listing = [entry | {"url": f"{url}?download={entry['id']}"} for entry in entries]
+    site.files["/lookup/"] = json.dumps(listing).encode()
+    source = {"type": "sentry", "id": "sentry:project", "url": url, "token": "secret"}
+    frames = [frame | {"abs_path": "app:///static/app.min.js"} for frame in sentry_frames(stack)]
+    return ask(server, frames, source=source, release="web@2", allow_scraping=False)
+
+
+def test_bundles_come_from_sentrys_artifact_lookup(faultline, server, site, bundle, stack):
+    faultline("symbols", "add", bundle.folder)
+    site.files["7"] = next(faultline.store.glob("*/*/sourcemap")).read_bytes()
+    answer = ask_through_sentry(server, site, stack, [{"type": "bundle", "id": "7"}])
+    assert (positions(answer), answer["used_artifact_bundles"]) == (RESOLVED, ["7"])
+    assert site.asked[0] == ({"release": ["web@2"], "url": ["/static/app"]}, "Bearer secret")
+
+
+def test_single_release_files_come_from_the_lookup(server, site, bundle, stack):
+    site.files |= {"1": bundle.script.read_bytes(), "2": bundle.map.read_bytes()}
+    headers = {"sourcemap": "../maps/app.map"}
+    entries = [
+        {"type": "file", "id": "1", "abs_path": "~/static/app.min.js", "headers": headers},
+        {"type": "file", "id": "2", "abs_path": "~/maps/app.map"},
+    ]
+    answer = ask_through_sentry(server, site, stack, entries)
+    assert (positions(answer), answer.get("used_artifact_bundles")) == (RESOLVED, None)
+    data = answer["stacktraces"][0]["frames"][0]["data"]
+    assert (data["sourcemap"], data["resolved_with"]) == ("app:///maps/app.map", "release-old")
+
+
+def scrape(server, site, stack, code, **fields):
+    site.files["/js/live.js"] = code.encode()
+    frames = [frame | {"abs_path": f"{site.url}/js/live.js"} for frame in sentry_frames(stack)]
+    return ask(server, frames, **fields)
+
+
+def outcomes(answer):
+    attempts = [each.get("reason", each["status"]) for each in answer.get("scraping_attempts", [])]
+    return attempts, [error["type"] for error in answer.get("errors", [])]
+
+
+def test_a_script_and_its_map_are_scraped_once(server, site, bundle, stack):
+    site.files["/js/app.min.js.map"] = bundle.map.read_bytes()
+    scraping = {"enabled": True, "allowed_origins": [site.url], "headers": {"Authorization": "t"}}
+    for _ in range(2):
+        answer = scrape(server, site, stack, bundle.script.read_text(), scraping=scraping)
+        assert (positions(answer), outcomes(answer)) == (RESOLVED, (["success"] * 2, []))
+    assert answer["stacktraces"][0]["frames"][0]["data"]["resolved_with"] == "scraping"
+    assert site.asked == [({}, "t")] * 2
+
+
+@pytest.mark.parametrize(
+    ("link", "attempts", "errors"),
+    [
+        ("", ["success"], []),
+        ("data:application/json;base64,INLINE", ["success"], []),
+        ("gone.map", ["success", "not_found"], ["missing_sourcemap"]),
+        ("../private/app.map", ["success", "invalid_host"], ["missing_sourcemap"]),
+        ("live.js", ["success", "success"], ["malformed_sourcemap"]),
+    ],
+)
+def test_a_scraped_scripts_link(server, site, bundle, stack, link, attempts, errors):
+    code = bundle.script.read_text().splitlines()[0] + f"\n//# sourceMappingURL={link}" * bool(link)
+    code = code.replace("INLINE", b64encode(bundle.map.read_bytes()).decode())
+    answer = scrape(server, site, stack, code, scraping={"allowed_origins": [f"{site.url}/js/*"]})
+    assert outcomes(answer) == (attempts, errors)
+    assert (positions(answer) == RESOLVED) == link.startswith("data:")
+
+
+@pytest.mark.parametrize(
+    ("fields", "attempts", "error"),
+    [
+        ({}, [], "missing_source"),
+        ({"allow_scraping": False}, ["disabled"], "scraping_disabled"),
+        ({"scraping": {"enabled": False}}, ["disabled"], "scraping_disabled"),
+        ({"scraping": {"allowed_origins": []}}, ["invalid_host"], "missing_source"),
+        ({"scraping": {"allowed_origins": ["*:1", "*.7.0.0.1", "https://*"]}}, ["invalid_host"], "missing_source"),
+    ],
+)
+def test_scraping_can_be_forbidden(server, site, stack, fields, attempts, error):
+    answer = scrape(server, site, stack, "0", **fields)
+    assert (outcomes(answer), site.asked) == ((attempts, [error]), [])
+
+
+def test_scraping_reaches_no_private_address_unless_that_is_allowed(faultline, site, stack):
+    with Server(faultline, faultline.home / "guarded") as guarded:
+        answer = scrape(guarded, site, stack, "0", allow_scraping=True)
+    assert (outcomes(answer), site.asked) == ((["download_error"], ["missing_source"]), [])
 
 
 def test_a_request_of_the_wrong_shape_names_the_field(server):

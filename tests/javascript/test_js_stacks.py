@@ -103,7 +103,8 @@ def test_hermes_offsets_go_through_the_only_map(faultline, corpus):
     source_map = folder / "hermes-composed.map"
     result = faultline("symbolicate", "-s", source_map, folder / "hermes-composed.stack.txt")
     assert "at foo (module.js:2:11)\n    at <global> (input.js:3:1)\n" in result.stdout
-    assert places(faultline, "foo@1:11939\n", "-s", source_map) == [("foo", "module.js", 2, 11)]
+    for frame in ["foo@1:11939", "foo@main.jsbundle:1:11939", "at foo (main.jsbundle:1:11939)"]:
+        assert places(faultline, f"{frame}\n", "-s", source_map) == [("foo", "module.js", 2, 11)]
 
 
 def test_a_number_is_a_ram_bundles_module_or_a_chunk(faultline, corpus, bundle, stack, tmp_path):

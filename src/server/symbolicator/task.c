@@ -40,7 +40,7 @@ bool fl_task_use_sources(fl_task *task, fl_json array, fl_error *error) {
            fl_sources_add_json(&task->sources, array, FL_REQUESTS_SOURCE, error);
 }
 
-static fl_provider *provider_of(fl_task *task) {
+static fl_search *search_of(fl_task *task) {
     fl_symbolication *shared = task->server->symbolication;
     if (!task->has_search) {
         task->search = fl_search_of((fl_search_plan){
@@ -53,7 +53,11 @@ static fl_provider *provider_of(fl_task *task) {
             .wants_bundles = !task->options.omits_source_context});
         task->has_search = true;
     }
-    return &task->search.provider;
+    return &task->search;
+}
+
+static fl_provider *provider_of(fl_task *task) {
+    return &search_of(task)->provider;
 }
 
 /* With status 200, the request was sound but its report was not. */
@@ -131,8 +135,12 @@ static fl_job_result attempt_remapping(fl_task *task) {
         result = failure(task, document ? 422 : 400, error.message);
     } else {
         fl_buffer json = {0};
-        (task->runtime == FL_RUNTIME_JVM ? fl_answer_jvm_request : fl_answer_js_request)(
-            provider_of(task), request, MAX_RESULT_SIZE, &json);
+        if (task->runtime == FL_RUNTIME_JVM) {
+            fl_answer_jvm_request(provider_of(task), request, MAX_RESULT_SIZE, &json);
+        } else {
+            fl_answer_js_request(search_of(task), request, fl_fetch_seconds(task->server),
+                                 MAX_RESULT_SIZE, &json);
+        }
         result = success(task, &json);
     }
     fl_json_destroy(document);

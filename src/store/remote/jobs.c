@@ -36,6 +36,7 @@ bool fl_job_key(const fl_source *source, const fl_search_goal *goal, fl_digest *
                                 image->wants_unwind};
     const fl_str texts[] = {fl_str_of(source->identity.text),
                             fl_str_of(source->root),
+                            fl_str_of(source->origins),
                             goal->scope,
                             fl_str_take(image->code_id, MAX_NAME_LENGTH),
                             name_of(image, image->code_file),
@@ -61,6 +62,7 @@ static bool keep_text(fl_search_job *job) {
     for (size_t i = 0; ok && i < FL_COUNT(strings); i++) {
         ok = (*strings[i] = fl_arena_str(&job->arena, fl_str_of(*strings[i])).ptr);
     }
+    ok = ok && (!s->origins || (s->origins = fl_arena_str(&job->arena, fl_str_of(s->origins)).ptr));
     fl_remote_image *image = &job->goal.image;
     image->code_id = fl_arena_str(&job->arena, fl_str_take(image->code_id, MAX_NAME_LENGTH));
     image->code_file = fl_arena_str(&job->arena, name_of(image, image->code_file));

@@ -32,6 +32,7 @@ typedef struct {
     const char *token_url;
     const char *headers;  /* each "Name: value" and a newline */
     const char *patterns; /* each with a newline after it */
+    const char *origins;  /* NULL but for a web site that is scraped; see origins.h */
     fl_layout layout;
     fl_casing casing;
     unsigned file_types; /* a bit for each fl_file_type */

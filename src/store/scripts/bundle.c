@@ -15,13 +15,17 @@ static fl_str header_of(fl_json file, const char *name) {
     return FL_NO_STR;
 }
 
+fl_str fl_artifact_map_link(fl_json file) {
+    return fl_str_or(header_of(file, "sourcemap"), header_of(file, "x-sourcemap"));
+}
+
 static uint64_t add_file(fl_script_shelf *shelf, const fl_attached_file *bundle,
                          const fl_zip_member *member, fl_json file) {
     fl_str type = fl_json_text_at(file, "type");
     fl_artifact artifact = {
         .file.path = bundle->path,
         .url = fl_json_text_at(file, "url"),
-        .link = fl_str_or(header_of(file, "sourcemap"), header_of(file, "x-sourcemap")),
+        .link = fl_artifact_map_link(file),
         .is_map = fl_str_is(type, "source_map")};
     bool is_script = fl_str_is(type, "minified_source") || fl_str_is(type, "indexed_ram_bundle") ||
                      fl_str_ends(fl_url_path(artifact.url), "js");
@@ -73,17 +77,21 @@ static void open_entry(fl_buffer *out, const char *name, const char *type, fl_st
 #define CODE_MEMBER "files/script"
 #define MAP_MEMBER "files/map"
 
-static void put_manifest(fl_buffer *out, const fl_script_label *label) {
+static void put_manifest(fl_buffer *out, const fl_script_label *label, fl_str link) {
     fl_buffer map_url = {0};
     fl_str url = label->url;
-    fl_put_str(&map_url, fl_str_next_part(&url, '?'));
-    fl_put(&map_url, ".map");
+    if (link.len) {
+        fl_put_joined_url(&map_url, url, link);
+    } else {
+        fl_put_str(&map_url, fl_str_next_part(&url, '?'));
+        fl_put(&map_url, ".map");
+    }
     fl_json_open(out, NULL, '{');
     fl_json_put_text(out, "release", label->release);
     fl_json_put_text(out, "dist", label->dist);
     fl_json_open(out, "files", '{');
     open_entry(out, CODE_MEMBER, "minified_source", label->url, label->id);
-    fl_json_put_text(out, "sourcemap", fl_url_file_name(fl_buffer_str(&map_url)));
+    fl_json_put_text(out, "sourcemap", fl_str_or(link, fl_url_file_name(fl_buffer_str(&map_url))));
     fl_json_close(out, '}');
     fl_json_close(out, '}');
     open_entry(out, MAP_MEMBER, "source_map", fl_buffer_str(&map_url), label->id);
@@ -95,11 +103,11 @@ static void put_manifest(fl_buffer *out, const fl_script_label *label) {
     fl_buffer_free(&map_url);
 }
 
-bool fl_make_artifact_bundle(const fl_script_label *label, fl_str code, fl_str map,
+bool fl_make_artifact_bundle(const fl_script_label *label, fl_str link, fl_str code, fl_str map,
                              fl_buffer *bundle, fl_error *error) {
     fl_zip_writer zip = {0};
     fl_buffer manifest = {0};
-    put_manifest(&manifest, label);
+    put_manifest(&manifest, label, link);
     fl_put_source_bundle_header(&zip.archive);
     fl_zip_writer_add(&zip, FL_STR(CODE_MEMBER), code);
     fl_zip_writer_add(&zip, FL_STR(MAP_MEMBER), map);
@@ -140,9 +148,19 @@ static void close_shared(void *opened) {
     free(bundle);
 }
 
+static size_t weigh_shared(const void *opened) {
+    const fl_script_shelf *shelf = &((const shared_bundle *)opened)->shelf;
+    size_t size = 0;
+    for (size_t i = 0; i < shelf->scripts.count; i++) {
+        const fl_script *script = shelf->scripts.items[i];
+        size += script->text.capacity + (script->map ? fl_sourcemap_memory(script->map) : 0);
+    }
+    return size;
+}
+
 const fl_script *fl_borrow_script(fl_loans *loans, const char *path,
                                   const fl_script_label *wanted) {
-    static const fl_file_kind kind = {open_shared, close_shared};
+    static const fl_file_kind kind = {open_shared, close_shared, weigh_shared};
     shared_bundle *bundle = fl_borrow(loans, path, &kind, &(bool){false});
     if (!bundle || !bundle->shelf.scripts.count) {
         return NULL;

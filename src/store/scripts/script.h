@@ -5,6 +5,7 @@
 #include "io/zip_directory.h"
 #include "remap/sourcemap/sourcemap.h"
 #include "store/attachment.h"
+#include "store/remote/fetch_result.h"
 
 /* A script or a map: a file of its own, or one in an artifact bundle. */
 typedef struct {
@@ -43,6 +44,7 @@ typedef struct {
     const fl_script *script; /* opened, or NULL */
     fl_script_match match;
     const fl_script *rival; /* one of several that fit equally well, so that none was chosen */
+    const fl_fetch_result *fetched; /* NULL unless a source was asked and nothing else serves */
 } fl_script_finding;
 
 static inline const fl_artifact *fl_script_map_holder(const fl_script *script) {

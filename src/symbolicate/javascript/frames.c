@@ -141,6 +141,15 @@ static void adopt(remapper *r, fl_frame *frame, const fl_js_script *script,
     }
 }
 
+/* The first line of a Metro bundle has no source, so a frame there is in Hermes bytecode, even if
+ * its text does not say so. The reader has adjusted those that do. */
+static bool has_unmarked_offset(const fl_frame *frame, const fl_js_script *script) {
+    const fl_sourcemap *map = fl_js_map_of(script);
+    return map && fl_sourcemap_has_function_maps(map) && !script->first_line &&
+           frame->places->line == 1 && frame->places->path.len && frame->source.len &&
+           fl_str_find(frame->source, "address at ") == FL_NOT_FOUND;
+}
+
 /* Gives the name of the function that the frame calls, where the map has it. */
 static fl_str remap_frame(remapper *r, fl_frame *frame, fl_str called) {
     fl_js_script *script = script_of(r, frame);
@@ -150,6 +159,7 @@ static fl_str remap_frame(remapper *r, fl_frame *frame, fl_str called) {
     fl_place given = frame->places[0];
     const fl_script *found = script->finding.script;
     bool needs_map = found || script->finding.rival || seems_generated(script, given);
+    given.column += has_unmarked_offset(frame, script);
     fl_original_position position;
     bool is_mapped = fl_js_look_up(script, given.line, given.column, &position);
     if (needs_map || !r->has_any_map) {

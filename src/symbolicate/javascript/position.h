@@ -20,7 +20,7 @@ typedef struct {
     fl_script_finding finding;
     uint32_t first_line; /* of a RAM bundle's module */
     uint32_t image_number;
-    bool was_warned_of;
+    bool was_warned_of, was_traced, was_kept_from_web;
 } fl_js_script;
 
 void fl_js_library_free(fl_js_library *library);

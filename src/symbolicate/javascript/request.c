@@ -4,6 +4,7 @@
 #include "io/json_values.h"
 #include "store/scripts/url.h"
 #include "symbolicate/javascript/position.h"
+#include "symbolicate/javascript/provenance.h"
 #include "symbolicate/javascript/spelling.h"
 #include "symbolicate/source_context.h"
 
@@ -13,7 +14,7 @@ typedef struct {
     fl_json sent;
     fl_str url;
     uint32_t line, column;
-    const fl_js_script *script;
+    fl_js_script *script;
     fl_original_position position;
     bool is_mapped;
     fl_str called; /* by its caller */
@@ -21,6 +22,7 @@ typedef struct {
 
 typedef struct {
     fl_js_library library;
+    fl_js_provenance provenance;
     bool wants_source, is_callee_first;
     size_t max_size;
     FL_VEC(js_frame) frames;
@@ -158,8 +160,7 @@ static void put_mapped_frame(answer *a, const js_frame *frame) {
     }
     fl_json_open(out, "data", '{');
     fl_json_put_text(out, "sourcemap", fl_buffer_str(&a->map_url));
-    fl_json_put_word(out, "resolved_with",
-                     frame->script->finding.match == FL_BY_DEBUG_ID ? "debug-id" : "release");
+    fl_put_js_map_origin(out, frame->script);
     fl_json_put_bool(out, "symbolicated", true);
     fl_json_close(out, '}');
     fl_json_close(out, '}');
@@ -178,7 +179,7 @@ static void put_error_kind(answer *a, fl_buffer *out, const js_frame *frame) {
         fl_json_put_word(out, "type", "malformed_sourcemap");
         fl_json_put_text(out, "url", fl_buffer_str(&a->map_url));
     } else {
-        fl_json_put_word(out, "type", "missing_source");
+        fl_json_put_word(out, "type", fl_js_lack_of(frame->script));
     }
 }
 
@@ -203,6 +204,7 @@ static void look_up_frames(answer *a, fl_json stack) {
                           .line = (uint32_t)fl_json_number_at(entry.value, "lineno"),
                           .column = (uint32_t)fl_json_number_at(entry.value, "colno")};
         frame.script = frame.line ? fl_js_script_at(&a->library, frame.url) : NULL;
+        fl_js_trace_script(&a->provenance, frame.script);
         frame.is_mapped = fl_js_look_up(frame.script, frame.line, frame.column, &frame.position);
         a->out->failed |= !fl_vec_push(&a->frames, frame);
     }
@@ -228,7 +230,8 @@ static void put_stack(answer *a, fl_json stack) {
         } else {
             put_raw_frame(a, a->out, frame);
         }
-        if (!frame->is_mapped || (a->wants_source && !frame->position.source->content.len)) {
+        if (frame->is_mapped ? a->wants_source && !frame->position.source->content.len
+ : fl_js_lack_of(frame->script) != NULL) {
             note_error(a, frame);
         }
     }
@@ -256,14 +259,15 @@ static void release(answer *a) {
     fl_js_library_free(&a->library);
 }
 
-void fl_answer_js_request(fl_provider *provider, fl_json request, size_t max_size, fl_buffer *out) {
+void fl_answer_js_request(fl_search *search, fl_json request, unsigned seconds, size_t max_size, fl_buffer *out) {
     fl_arena arena = {0};
     fl_json wants_source = fl_json_path(request, "options.apply_source_context");
     fl_str order = fl_json_text(fl_json_path(request, "options.frame_order"));
-    answer a = {.library = {.provider = provider,
+    answer a = {.library = {.provider = &search->provider,
                             .release = fl_json_text_at(request, "release"),
                             .dist = fl_json_text_at(request, "dist"),
                             .arena = &arena},
+                .provenance = fl_js_provenance_of(search, request, seconds),
                 .wants_source = !fl_json_exists(wants_source) || fl_json_is_true(wants_source),
                 .is_callee_first = fl_str_is(order, "callee_first"),
                 .max_size = max_size,
@@ -284,6 +288,7 @@ void fl_answer_js_request(fl_provider *provider, fl_json request, size_t max_siz
     if (a.errors.len) {
         put_list(out, "errors", &a.errors);
     }
+    fl_js_provenance_finish(&a.provenance, out);
     fl_json_close(out, '}');
     fl_json_end_line(out);
     release(&a);

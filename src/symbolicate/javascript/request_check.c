@@ -11,10 +11,19 @@ static bool check_stack(fl_json stack, size_t *frame_count, fl_error *error) {
     return fl_check_list(stack, "frames", check_frame, frame_count, error);
 }
 
+static bool check_scraping(fl_json scraping, fl_error *error) {
+    return fl_typed_container(scraping, "scraping", FL_JSON_OBJECT, error) &&
+           fl_typed_container(fl_json_get(scraping, "allowed_origins"), "scraping.allowed_origins",
+                              FL_JSON_ARRAY, error) &&
+           fl_typed_container(fl_json_get(scraping, "headers"), "scraping.headers", FL_JSON_OBJECT,
+                              error);
+}
+
 bool fl_js_request_check(fl_json request, fl_error *error) {
     return (fl_json_type_of(request) == FL_JSON_OBJECT || fl_fail(error, "expected an object")) &&
            fl_typed_container(fl_json_get(request, "source"), "source", FL_JSON_OBJECT, error) &&
            fl_typed_container(fl_json_get(request, "modules"), "modules", FL_JSON_ARRAY, error) &&
+           check_scraping(fl_json_get(request, "scraping"), error) &&
            fl_request_options_read(&(fl_request_options){0}, fl_json_get(request, "options"),
                                    error) &&
            fl_check_list(request, "stacktraces", check_stack, &(size_t){0}, error);
