@@ -89,7 +89,9 @@ static size_t find_named(fl_provider *self, fl_str name, fl_symbols **found, siz
 
 static fl_script_finding find_script(fl_provider *self, const fl_script_query *query) {
     fl_store_reader *reader = (fl_store_reader *)self;
-    return fl_store_find_script(reader->store, &reader->loans, &query->label);
+    fl_script_label label = query->label;
+    label.project = reader->name_project ? reader->name_project(reader->context) : FL_NO_STR;
+    return fl_store_find_script(reader->store, &reader->loans, &label);
 }
 
 static fl_mapping_finding find_mapping(fl_provider *self, fl_uuid id) {

@@ -12,6 +12,9 @@ typedef struct {
     fl_buffer path;
     /* If set, notes the ids that the store lacks, which are then not looked for again. */
     fl_map *absent;
+    /* Gives the slug of the project whose source maps come first. May be NULL. */
+    fl_str (*name_project)(void *context);
+    void *context;
 } fl_store_reader;
 
 fl_store_reader fl_store_reader_of(const char *store, fl_open_files *files);

@@ -84,6 +84,21 @@ def test_a_release_and_a_url_lead_to_a_map(server, bundle, stack, tmp_path):
     assert inbox.counts() == [("priceOf", 2)]
 
 
+def test_a_project_prefers_its_own_map_of_a_release(server, stack, tmp_path):
+    inboxes = {}
+    for slug in ["north", "south"]:
+        body = {"name": slug}
+        made = server.post("/api/v1/projects", json_body=body, token=server.token, status=201)
+        inboxes[slug] = Inbox(server, made.json["id"])
+        bundle = Bundle.make(tmp_path / slug)
+        bundle.map.write_text(bundle.map.read_text().replace("priceOf", slug))
+        options = ["--project", slug, "--release", "1.0", "--url-prefix", "~/static"]
+        run_sentry_cli(server, tmp_path, "sourcemaps", "upload", *options, bundle.folder)
+    for slug, inbox in inboxes.items():
+        inbox.send(event_of(sentry_frames(stack), release="1.0"))
+        assert inbox.counts() == [(slug, 1)]
+
+
 def test_the_command_uploads_maps(faultline, server, bundle, stack, tmp_path):
     (tmp_path / "other.js").write_bytes(bundle.script.read_bytes())
     (tmp_path / "other.js.map").write_bytes(bundle.map.read_bytes())

@@ -84,6 +84,15 @@ def test_the_store_keeps_maps(faultline, bundle, stack):
     assert "could not be verified" in faultline("symbolicate", "-", stdin=stack).stderr
 
 
+def test_an_escaped_url_finds_its_file(faultline, bundle, stack, tmp_path):
+    shutil.copy(bundle.script, tmp_path / "[é d].js")
+    shutil.copy(bundle.map, tmp_path / "[é d].js.map")
+    text = stack.replace("app.min.js", "%5B%C3%A9%20d%5D.js")
+    assert places(faultline, text, "-s", tmp_path) == EXPECTED
+    faultline("symbols", "add", tmp_path / "[é d].js")
+    assert places(faultline, text) == EXPECTED
+
+
 def test_a_missing_damaged_or_ambiguous_map_is_named(faultline, stack, tmp_path):
     def warning(*options):
         result = faultline("symbolicate", "--strict", *options, "-", stdin=stack, status=3)

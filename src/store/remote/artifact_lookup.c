@@ -152,7 +152,7 @@ bool fl_search_artifacts(const fl_channel *channel, const fl_search_goal *goal,
                          fl_findings *findings) {
     const fl_remote_image *image = &goal->image;
     fl_script_search search = {
-        channel, goal, findings, {image->id, image->code_file, image->debug_file, image->code_id}};
+        channel, goal, findings, {.id = image->id, .url = image->code_file, .release = image->debug_file, .dist = image->code_id}};
     if (channel->source->origins) {
         return fl_search_script_pair(&search, get_from_web, "scraping");
     }

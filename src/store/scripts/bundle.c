@@ -52,8 +52,9 @@ uint64_t fl_script_shelf_add_bundle(fl_script_shelf *shelf, const fl_attached_fi
             size += add_file(shelf, file, fl_bundle_member(&contents, fl_json_key(&entry)),
                              entry.value);
         }
-        fl_script_shelf_pair(shelf, fl_json_text_at(contents.manifest, "release"),
-                             fl_json_text_at(contents.manifest, "dist"));
+        fl_script_label build = {.release = fl_json_text_at(contents.manifest, "release"),
+            .dist = fl_json_text_at(contents.manifest, "dist"), .project = fl_json_text_at(contents.manifest, "project")};
+        fl_script_shelf_pair(shelf, build);
     }
     fl_bundle_contents_free(&contents);
     if (!size) {

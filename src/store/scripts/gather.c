@@ -88,7 +88,7 @@ bool fl_scan_script(fl_scan_state *s, const char *path, fl_bytes start, fl_where
 bool fl_catalog_gather_scripts(fl_catalog *catalog) {
     fl_script_shelf *shelf = &catalog->scripts;
     if (shelf->unpaired.count) {
-        fl_script_shelf_pair(shelf, FL_NO_STR, FL_NO_STR);
+        fl_script_shelf_pair(shelf, (fl_script_label){0});
     }
     while (catalog->gathered_bundles < catalog->source_bundles.count) {
         fl_attached_file *bundle = &catalog->source_bundles.items[catalog->gathered_bundles++];

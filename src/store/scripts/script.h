@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     fl_uuid id; /* its debug id, if it has one */
     fl_str url, release, dist;
+    fl_str project; /* its slug, where an upload or the inbox knows one */
 } fl_script_label;
 
 typedef struct {

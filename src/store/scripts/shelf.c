@@ -127,8 +127,8 @@ static void add_script(pairing *p, const fl_artifact *code, const fl_artifact *m
     }
 }
 
-void fl_script_shelf_pair(fl_script_shelf *shelf, fl_str release, fl_str dist) {
-    pairing p = {shelf, {.release = keep(shelf, release), .dist = keep(shelf, dist)}, .url = {0}};
+void fl_script_shelf_pair(fl_script_shelf *shelf, fl_script_label build) {
+    pairing p = {shelf, {.release = keep(shelf, build.release), .dist = keep(shelf, build.dist), .project = keep(shelf, build.project)}, .url = {0}};
     fl_artifact **files = shelf->unpaired.items;
     fl_zip_bookmark bookmark = {0};
     for (size_t i = 0; i < shelf->unpaired.count; i++) {

@@ -17,8 +17,9 @@ void fl_script_shelf_free(fl_script_shelf *shelf);
 /* Copies the artifact and its text. */
 void fl_script_shelf_add(fl_script_shelf *shelf, fl_artifact artifact);
 
-/* Makes scripts of the artifacts that were added since the last call. */
-void fl_script_shelf_pair(fl_script_shelf *shelf, fl_str release, fl_str dist);
+/* Makes scripts of the artifacts that were added since the last call. They get the release,
+ * distribution and project of `build`. */
+void fl_script_shelf_pair(fl_script_shelf *shelf, fl_script_label build);
 
 /* The script that fits best, not yet opened, or NULL. `*rival` is set when another fits as well. */
 fl_script *fl_script_shelf_best(const fl_script_shelf *shelf, const fl_script_label *wanted,

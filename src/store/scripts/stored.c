@@ -21,7 +21,11 @@ static fl_uuid id_of_text(fl_str text) {
 }
 
 fl_uuid fl_script_name_id(fl_str url) {
-    return id_of_text(fl_url_file_name(url));
+    fl_buffer name = {0};
+    fl_put_unescaped_url(&name, fl_url_file_name(url));
+    fl_uuid id = id_of_text(fl_buffer_str(&name));
+    fl_buffer_free(&name);
+    return id;
 }
 
 void fl_store_links_path(fl_buffer *path, const char *store, fl_uuid name_id) {
@@ -45,18 +49,20 @@ static void put_link(fl_buffer *out, const fl_script_label *label) {
     fl_json_put_text(out, "url", label->url);
     fl_json_put_text(out, "release", label->release);
     fl_json_put_text(out, "dist", label->dist);
+    fl_json_put_text(out, "project", label->project);
     fl_json_put_number(out, "time", (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000);
     fl_json_close(out, '}');
     fl_json_end_line(out);
 }
 
-/* A later link with the same `slot` and URL takes the place of this one. */
+/* A later link with the same `slot`, URL and project takes the place of this one. */
 static bool write_link(const char *store, const fl_script_label *label, fl_str release, fl_str slot,
                        fl_error *error) {
     fl_buffer path = {0};
     fl_buffer text = {0};
     bool ok = fl_make_folders(links_folder(&path, store, label->url, release), error);
     fl_printf(&text, "%.*s %.*s", FL_STR_ARG(slot), FL_STR_ARG(label->url));
+    fl_printf(&text, "%s%.*s", label->project.len ? "\n" : "", FL_STR_ARG(label->project));
     fl_printf(&path, "/%s.json",
               fl_uuid_format(id_of_text(fl_buffer_str(&text)), FL_UUID_PLAIN).text);
     text.len = 0;
@@ -87,6 +93,9 @@ static void weigh_link(link_search *search, fl_json link) {
                                .release = fl_json_text_at(link, "release"),
                                .dist = fl_json_text_at(link, "dist")};
     size_t fit = fl_script_fit(&search->wanted, &offered);
+    bool is_own = search->wanted.project.len &&
+                  fl_str_eq(search->wanted.project, fl_json_text_at(link, "project"));
+    fit += fit && is_own ? (size_t)1 << 31 : 0;
     uint64_t time = fl_json_number_at(link, "time");
     fl_str id = fl_json_text_at(link, "id");
     if (fit && (fit > search->fit || (fit == search->fit && time > search->time)) &&

@@ -60,6 +60,30 @@ void fl_put_joined_url(fl_buffer *out, fl_str base, fl_str link) {
     put_steps(out, root, link, fl_str_starts(base, "http"));
 }
 
+/* `text` is not empty. */
+static char eat_unescaped(fl_str *text) {
+    uint8_t byte = (uint8_t)text->ptr[0];
+    bool is_escape =
+        byte == '%' && fl_decode_hex(fl_str_take(fl_str_drop(*text, 1), 2), &byte, 1).len;
+    *text = fl_str_drop(*text, is_escape ? strlen("%20") : 1);
+    return (char)byte;
+}
+
+void fl_put_unescaped_url(fl_buffer *out, fl_str url) {
+    while (url.len) {
+        fl_put_char(out, eat_unescaped(&url));
+    }
+}
+
+static bool is_same_step(fl_str a, fl_str b) {
+    while (a.len && b.len) {
+        if (eat_unescaped(&a) != eat_unescaped(&b)) {
+            return false;
+        }
+    }
+    return a.len == b.len;
+}
+
 static fl_str take_last_step(fl_str *path) {
     fl_str step = fl_path_basename(*path);
     *path = fl_str_drop_last(*path, step.len + 1);
@@ -72,7 +96,7 @@ size_t fl_url_fit(fl_str wanted, fl_str offered, bool is_strict) {
     size_t shared = 0;
     bool agrees = true;
     while (agrees && ours.len && theirs.len) {
-        agrees = fl_str_eq(take_last_step(&ours), take_last_step(&theirs));
+        agrees = is_same_step(take_last_step(&ours), take_last_step(&theirs));
         shared += agrees;
     }
     /* Every package has an index.js. */

@@ -7,6 +7,9 @@
 fl_str fl_url_path(fl_str url);
 fl_str fl_url_file_name(fl_str url);
 
+/* Engines print `[id].js` as `%5Bid%5D.js`. */
+void fl_put_unescaped_url(fl_buffer *out, fl_str url);
+
 /* Appends `link` as it is meant by a file at `base`. */
 void fl_put_joined_url(fl_buffer *out, fl_str base, fl_str link);
 

@@ -97,7 +97,7 @@ static fl_arrivals tally(const yield *y) {
 
 bool fl_store_arrivals(const fl_plant *plant, const fl_message_batch *batch, fl_arrivals *arrivals,
                        fl_error *error) {
-    yield y = {.reader.places = &plant->symbols};
+    yield y = {.reader = {.places = &plant->symbols, .registry = plant->registry}};
     /* The registry would take an event that is sent again for the return of its issue. */
     bool ok = add_messages(&y, plant->registry, batch, error) &&
               plant->events->keep_unknown(plant->events, y.events.items, &y.events.count, error);

@@ -39,11 +39,22 @@ bool fl_event_reader_pack(fl_event_reader *reader, fl_str contents, fl_bytes *pa
     return true;
 }
 
+static fl_str name_project(void *context) {
+    fl_event_reader *reader = context;
+    if (reader->project.id != reader->project_id) {
+        fl_error ignored; /* any project's map will then do */
+        fl_registry_project(reader->registry, reader->project_id, &reader->arena, &reader->project, &ignored);
+    }
+    return reader->project.slug;
+}
+
 static bool describe(fl_event_reader *reader, fl_sent sent, fl_description *description,
                      fl_error *error) {
     const fl_symbol_places *places = reader->places;
     fl_store_reader store = fl_store_reader_of(places->store, places->files);
     store.absent = &reader->absent_images;
+    store.name_project = name_project;
+    store.context = reader;
     fl_search search = fl_search_of((fl_search_plan){.local = &store.provider,
                                                      .files = places->files,
                                                      .fetcher = places->fetcher,
@@ -64,6 +75,7 @@ static bool describe(fl_event_reader *reader, fl_sent sent, fl_description *desc
 bool fl_event_read(fl_event_reader *reader, fl_sent sent, fl_event *event, fl_error *error) {
     fl_description description = {.detail = *emptied(&reader->detail)};
     fl_event *read = &description.event;
+    reader->project_id = event->project;
     bool ok =
         describe(reader, sent, &description, error) &&
         (!description.detail.len ||

@@ -3,6 +3,7 @@
 
 #include "store/search.h"
 #include "triage/grouping/describe.h"
+#include "triage/registry/projects.h"
 
 typedef struct {
     const char *store;
@@ -13,11 +14,14 @@ typedef struct {
 
 typedef struct {
     const fl_symbol_places *places;
+    fl_registry *registry;
     /* How long to wait for sources. With 0, only what they have already given is used. */
     unsigned fetch_seconds;
     bool has_skipped_fetch;
 
     fl_map absent_images; /* symbols that come in the midst of a batch are late */
+    uint64_t project_id;
+    fl_project project; /* the last that a source map was sought for */
     fl_arena arena;
     fl_buffer unpacked, packed, detail;
     FL_VEC(fl_arena) texts; /* one for each event */
