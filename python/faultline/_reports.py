@@ -11,7 +11,7 @@ from faultline._handle import Closable, Handle
 from faultline._library import CError, Error, PathLike, c_string, library
 
 Format = Literal["text", "json", "explained"]
-Report = bytes | str | os.PathLike[str]
+Report = bytes | bytearray | memoryview | str | os.PathLike[str]
 
 _FORMAT_NUMBERS = {"text": 0, "json": 1, "explained": 2}
 
@@ -71,10 +71,7 @@ class Symbolicator(Closable):
             self._open_handle(), contents, len(contents), _FORMAT_NUMBERS[format], error
         )
         if not address:
-            cause = error.exception()
-            raise (
-                Error(f"{os.fspath(report)}: {cause}") if isinstance(report, os.PathLike) else cause
-            )
+            raise _with_subject(error.exception(), report)
         result = Handle(address, library.faultline_result_destroy)
         warnings = str(library.faultline_result_warnings(result)).split("\n")
         return Result(
@@ -87,7 +84,17 @@ class Symbolicator(Closable):
 def _contents(report: Report) -> bytes:
     if isinstance(report, os.PathLike):
         return Path(report).read_bytes()
-    return report.encode(errors="surrogateescape") if isinstance(report, str) else report
+    if isinstance(report, str):
+        return report.encode(errors="surrogateescape")
+    return report if isinstance(report, bytes) else memoryview(report).tobytes()
+
+
+def _with_subject(cause: Error, report: Report) -> Error:
+    if isinstance(report, os.PathLike):
+        return Error(f"{os.fspath(report)}: {cause}")
+    if isinstance(report, str) and report and "\n" not in report:
+        return Error(f"{cause}. A str is the report's text: give a file's name as a Path")
+    return cause
 
 
 def symbolicate(

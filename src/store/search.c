@@ -127,7 +127,8 @@ fl_script_finding fl_search_web(fl_search *search, const fl_sources *site, fl_st
     fl_fetch_request request = request_of(search);
     request.sources = site;
     fl_fetch_result *result = fl_arena_zeroed(&search->arena, 1, sizeof *result);
-    bool ok = result && fl_fetcher_fetch(search->plan.fetcher, &request, &image, 1, seconds, result);
+    bool ok =
+        result && fl_fetcher_fetch(search->plan.fetcher, &request, &image, 1, seconds, result);
     return script_of(search, ok ? result : &given_up, &label);
 }
 

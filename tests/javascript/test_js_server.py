@@ -205,7 +205,11 @@ def test_a_scraped_scripts_link(server, site, bundle, stack, link, attempts, err
         ({"allow_scraping": False}, ["disabled"], "scraping_disabled"),
         ({"scraping": {"enabled": False}}, ["disabled"], "scraping_disabled"),
         ({"scraping": {"allowed_origins": []}}, ["invalid_host"], "missing_source"),
-        ({"scraping": {"allowed_origins": ["*:1", "*.7.0.0.1", "https://*"]}}, ["invalid_host"], "missing_source"),
+        (
+            {"scraping": {"allowed_origins": ["*:1", "*.7.0.0.1", "https://*"]}},
+            ["invalid_host"],
+            "missing_source",
+        ),
     ],
 )
 def test_scraping_can_be_forbidden(server, site, stack, fields, attempts, error):

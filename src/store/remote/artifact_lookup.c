@@ -132,7 +132,8 @@ static bool get_release_file(const fl_script_search *search, fl_str url, fl_scri
 
 static bool get_from_web(const fl_script_search *search, fl_str url, fl_script_part *part) {
     part->location = fl_arena_str(&search->findings->arena, url);
-    if (!part->location.ptr || !fl_origins_allow(fl_str_of(search->channel->source->origins), url)) {
+    if (!part->location.ptr ||
+        !fl_origins_allow(fl_str_of(search->channel->source->origins), url)) {
         part->file.status = FL_DOWNLOAD_NO_PERMISSION;
         fl_error_set(&part->file.details, FL_FOREIGN_ORIGIN);
         return true;
@@ -151,8 +152,13 @@ static bool get_from_web(const fl_script_search *search, fl_str url, fl_script_p
 bool fl_search_artifacts(const fl_channel *channel, const fl_search_goal *goal,
                          fl_findings *findings) {
     const fl_remote_image *image = &goal->image;
-    fl_script_search search = {
-        channel, goal, findings, {.id = image->id, .url = image->code_file, .release = image->debug_file, .dist = image->code_id}};
+    fl_script_search search = {channel,
+                               goal,
+                               findings,
+                               {.id = image->id,
+                                .url = image->code_file,
+                                .release = image->debug_file,
+                                .dist = image->code_id}};
     if (channel->source->origins) {
         return fl_search_script_pair(&search, get_from_web, "scraping");
     }

@@ -27,8 +27,8 @@ static address split(fl_str text) {
 
 fl_str fl_web_origin(fl_str url) {
     address parts = split(url);
-    fl_str origin = fl_str_take(
-        url, parts.scheme.len + strlen("://") + parts.host.len + parts.port.len + !!parts.port.len);
+    fl_str origin = fl_str_take(url, parts.scheme.len + strlen("://") + parts.host.len +
+                                         parts.port.len + !!parts.port.len);
     /* With any of these, the host that is reached is not the one that was judged. */
     for (const char *mark = "@\\?#%"; *mark; mark++) {
         if (fl_str_find_char(origin, *mark) != FL_NOT_FOUND) {

@@ -22,11 +22,10 @@ fl_str fl_artifact_map_link(fl_json file) {
 static uint64_t add_file(fl_script_shelf *shelf, const fl_attached_file *bundle,
                          const fl_zip_member *member, fl_json file) {
     fl_str type = fl_json_text_at(file, "type");
-    fl_artifact artifact = {
-        .file.path = bundle->path,
-        .url = fl_json_text_at(file, "url"),
-        .link = fl_artifact_map_link(file),
-        .is_map = fl_str_is(type, "source_map")};
+    fl_artifact artifact = {.file.path = bundle->path,
+                            .url = fl_json_text_at(file, "url"),
+                            .link = fl_artifact_map_link(file),
+                            .is_map = fl_str_is(type, "source_map")};
     bool is_script = fl_str_is(type, "minified_source") || fl_str_is(type, "indexed_ram_bundle") ||
                      fl_str_ends(fl_url_path(artifact.url), "js");
     if (!member || !member->name.len || !artifact.url.len || !(artifact.is_map || is_script)) {
@@ -53,7 +52,8 @@ uint64_t fl_script_shelf_add_bundle(fl_script_shelf *shelf, const fl_attached_fi
                              entry.value);
         }
         fl_script_label build = {.release = fl_json_text_at(contents.manifest, "release"),
-            .dist = fl_json_text_at(contents.manifest, "dist"), .project = fl_json_text_at(contents.manifest, "project")};
+                                 .dist = fl_json_text_at(contents.manifest, "dist"),
+                                 .project = fl_json_text_at(contents.manifest, "project")};
         fl_script_shelf_pair(shelf, build);
     }
     fl_bundle_contents_free(&contents);

@@ -77,8 +77,9 @@ static bool pack(const fl_script *script, fl_script_label *label, fl_buffer *bun
     }
     bool ok = fl_script_read(script, &code, &map, error) &&
               check(script, fl_buffer_str(&map), error) &&
-              (!bundle || fl_make_artifact_bundle(label, script->code ? script->code->link : FL_NO_STR, fl_buffer_str(&code), fl_buffer_str(&map),
-                                                  bundle, error)) &&
+              (!bundle ||
+               fl_make_artifact_bundle(label, script->code ? script->code->link : FL_NO_STR,
+                                       fl_buffer_str(&code), fl_buffer_str(&map), bundle, error)) &&
               (fl_uuid_is_set(label->id) ||
                digest_as_id(fl_buffer_str(&code), fl_buffer_str(&map), &label->id, error));
     fl_buffer_free(&code);

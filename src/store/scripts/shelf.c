@@ -128,7 +128,11 @@ static void add_script(pairing *p, const fl_artifact *code, const fl_artifact *m
 }
 
 void fl_script_shelf_pair(fl_script_shelf *shelf, fl_script_label build) {
-    pairing p = {shelf, {.release = keep(shelf, build.release), .dist = keep(shelf, build.dist), .project = keep(shelf, build.project)}, .url = {0}};
+    pairing p = {shelf,
+                 {.release = keep(shelf, build.release),
+                  .dist = keep(shelf, build.dist),
+                  .project = keep(shelf, build.project)},
+                 .url = {0}};
     fl_artifact **files = shelf->unpaired.items;
     fl_zip_bookmark bookmark = {0};
     for (size_t i = 0; i < shelf->unpaired.count; i++) {

@@ -49,8 +49,10 @@ fl_js_script *fl_js_script_at(fl_js_library *library, fl_str url) {
         return known;
     }
     const fl_uuid *id = fl_map_get_pointer(&library->ids, key);
-    fl_js_script script = {
-        .label = {.id = id ? *id : (fl_uuid){{0}}, .url = url, .release = library->release, .dist = library->dist}};
+    fl_js_script script = {.label = {.id = id ? *id : (fl_uuid){{0}},
+                                     .url = url,
+                                     .release = library->release,
+                                     .dist = library->dist}};
     fl_script_query query = {.label = script.label};
     seek(library, &script, query);
     bool is_nameless = !url.len || fl_str_is(url, "unknown") || is_module_name(url, &(uint64_t){0});

@@ -231,7 +231,7 @@ static void put_stack(answer *a, fl_json stack) {
             put_raw_frame(a, a->out, frame);
         }
         if (frame->is_mapped ? a->wants_source && !frame->position.source->content.len
- : fl_js_lack_of(frame->script) != NULL) {
+                             : fl_js_lack_of(frame->script) != NULL) {
             note_error(a, frame);
         }
     }
@@ -259,7 +259,8 @@ static void release(answer *a) {
     fl_js_library_free(&a->library);
 }
 
-void fl_answer_js_request(fl_search *search, fl_json request, unsigned seconds, size_t max_size, fl_buffer *out) {
+void fl_answer_js_request(fl_search *search, fl_json request, unsigned seconds, size_t max_size,
+                          fl_buffer *out) {
     fl_arena arena = {0};
     fl_json wants_source = fl_json_path(request, "options.apply_source_context");
     fl_str order = fl_json_text(fl_json_path(request, "options.frame_order"));

@@ -10,4 +10,5 @@ bool fl_js_request_check(fl_json request, fl_error *error);
 
 /* For a request that has been checked. Output that passes `max_size` is abandoned. Scraping
  * may take `seconds` in all. */
-void fl_answer_js_request(fl_search *search, fl_json request, unsigned seconds, size_t max_size, fl_buffer *out);
+void fl_answer_js_request(fl_search *search, fl_json request, unsigned seconds, size_t max_size,
+                          fl_buffer *out);

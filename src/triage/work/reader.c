@@ -43,7 +43,8 @@ static fl_str name_project(void *context) {
     fl_event_reader *reader = context;
     if (reader->project.id != reader->project_id) {
         fl_error ignored; /* any project's map will then do */
-        fl_registry_project(reader->registry, reader->project_id, &reader->arena, &reader->project, &ignored);
+        fl_registry_project(reader->registry, reader->project_id, &reader->arena, &reader->project,
+                            &ignored);
     }
     return reader->project.slug;
 }
