@@ -310,3 +310,14 @@ def test_files_come_with_a_policy_and_are_not_sent_twice(server):
     tag = server.get("/web/main.js").headers["ETag"]
     server.get("/web/main.js", headers={"If-None-Match": tag}, status=304)
     server.get("/web/absent.js", status=404)
+
+
+def test_a_javascript_event_offers_no_apple_report(page, inbox):
+    frames = [{"function": "pay", "abs_path": "app:///cart.js", "lineno": 2, "colno": 9}]
+    exception = {"type": "RangeError", "stacktrace": {"frames": frames}}
+    inbox.send({"event_id": uuid4().hex, "platform": "javascript", "exception": [exception]})
+    show(page, inbox, "/issues")
+    listed(page).click()
+    expect(page.get_by_text("cart.js:2:9")).to_be_visible()
+    expect(page.get_by_role("link", name="Original")).to_be_visible()
+    expect(page.get_by_role("link", name="Apple report")).to_have_count(0)

@@ -135,6 +135,12 @@ def test_bad_input_names_the_file_and_the_cause(binding, tmp_path: Path):
         binding.Symbols(DSYM, "x86_64")
 
 
+def test_a_report_may_be_any_buffer_but_no_files_name(binding):
+    assert CRASH_LINE in binding.symbolicate(bytearray(CRASH.read_bytes()), DSYM).output
+    with pytest.raises(binding.Error, match="as a Path"):
+        binding.symbolicate(str(CRASH), DSYM)
+
+
 def test_wrong_arguments_never_reach_c(binding):
     with pytest.raises(ValueError, match="NUL"):
         binding.Symbols(f"{DSYM}\0.txt")

@@ -172,13 +172,14 @@ fl_script *fl_script_shelf_best(const fl_script_shelf *shelf, const fl_script_la
     *rival = NULL;
     for (size_t i = 0; i < shelf->scripts.count && best_fit != SIZE_MAX; i++) {
         fl_script *script = shelf->scripts.items[i];
-        size_t fit = fl_script_fit(wanted, &script->label);
+        fl_script_label offered = script->label;
+        size_t fit = fl_script_fit(wanted, &offered);
         fit += fit && fit != SIZE_MAX && !is_incidental(script) ? (size_t)1 << 31 : 0;
         if (fit > best_fit) {
             best = script;
             best_fit = fit;
             *rival = NULL;
-        } else if (fit && fit == best_fit && !fl_str_eq(script->label.url, best->label.url)) {
+        } else if (fit && fit == best_fit && !fl_str_eq(offered.url, best->label.url)) {
             *rival = script;
         }
     }

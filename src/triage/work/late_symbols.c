@@ -56,7 +56,8 @@ static bool lacks(const fl_event *event, fl_uuid image) {
 
 /* Sources need more than an id, so one of the events that lack the image does the asking. */
 static bool ask_sources(const fl_plant *plant, fl_uuid image, bool *is_found, fl_error *error) {
-    fl_event_reader reader = {.places = &plant->symbols, .registry = plant->registry, .fetch_seconds = FETCH_SECONDS};
+    fl_event_reader reader = {
+        .places = &plant->symbols, .registry = plant->registry, .fetch_seconds = FETCH_SECONDS};
     fl_event_page page = {.limit = 1};
     fl_event_list newest = {0};
     bool ok = plant->events->lacking(plant->events, image, page, &reader.arena, &newest, error);

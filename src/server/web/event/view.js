@@ -14,6 +14,7 @@ import { foldedStack, frameList, stackTitle } from "./stack.js";
 /** @typedef {import("../lib/shapes.js").Values} Values */
 /** @typedef {import("../lib/dom.js").Child} Child */
 
+const MANAGED_PLATFORMS = new Set(["javascript", "node", "java"]);
 const SIZE_KEY = /(memory|memory_size|storage|storage_size|footprint)$/;
 
 /** @type {Record<string, string | undefined>} */
@@ -163,5 +164,6 @@ export function downloads(base, { id, detail }) {
     const href = apiUrl(`${base}/events/${id}/${form}`);
     return h("a", { class: "button", href, download: "" }, icon("download"), text);
   };
-  return [detail && download("apple", "Apple report"), download("original", "Original")];
+  const isNative = detail && !MANAGED_PLATFORMS.has(detail.platform ?? "");
+  return [isNative && download("apple", "Apple report"), download("original", "Original")];
 }

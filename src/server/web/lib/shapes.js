@@ -68,6 +68,7 @@
  * @property {{summary: string}} [diagnosis]
  * @property {{explanation: string, parts: string[]}} grouping
  * @property {Stack[]} stacks
+ * @property {string} [platform]
  * @property {boolean} [is_cut_short]
  * @property {Breadcrumb[]} [breadcrumbs]
  * @property {Record<string, Values>} [contexts]
