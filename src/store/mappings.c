@@ -119,7 +119,7 @@ static void *open_to_lend(const char *path) {
 }
 
 fl_mapping_finding fl_borrow_mapping(fl_loans *loans, const char *path) {
-    static const fl_file_kind kind = {open_to_lend, close_mapping};
+    static const fl_file_kind kind = {.open = open_to_lend, .close = close_mapping};
     bool is_malformed = false;
     const fl_shelved_mapping *opened = fl_borrow(loans, path, &kind, &is_malformed);
     return opened ? finding_of(opened) : (fl_mapping_finding){.is_malformed = is_malformed};
