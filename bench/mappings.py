@@ -47,7 +47,9 @@ def method_lines(random: Random, name: str, starts: list[int]) -> Iterator[str]:
 
 def make_inputs(folder: Path) -> None:
     random = Random(1)
-    lines, frames, firsts = [], [], []
+    lines: list[str] = []
+    frames: list[str] = []
+    firsts: list[str] = []
     for number in range(CLASSES):
         obfuscated = f"p{number % 97}.c{number}"
         lines.append(f"{class_name(number)} -> {obfuscated}:")

@@ -86,6 +86,8 @@ def test_real_requests_and_answers_have_the_described_shapes(serve):
     call("GET", "/requests/{id}", status=404)
     stack = {"frames": [{"abs_path": "app.js", "lineno": 1}]}
     call("POST", "/symbolicate-js", json_body={"stacktraces": [stack]})
+    stack = {"frames": [{"module": "a.a", "function": "a", "index": 0}]}
+    call("POST", "/symbolicate-jvm", json_body={"stacktraces": [stack]})
 
     sha1 = hashlib.sha1(dwarf).hexdigest()
     chunks = "/api/0/organizations/{organization}/chunk-upload"
