@@ -13,7 +13,7 @@ formulae+=(argon2 brotli curl expat libmicrohttpd libusbmuxd libyaml openssl zli
 case $2 in
 build | curl) ;;
 python) formulae+=(python3) ;;
-test) formulae+=(cmocka pkgconf) ;;
+test) formulae+=(cmocka node pkgconf) ;;
 *)
     echo "setup: this target needs Debian's or Ubuntu's LLVM 19 packages" >&2
     exit 1
