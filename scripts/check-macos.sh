@@ -24,6 +24,8 @@ ln -sf "$multiarch/curl" /usr/include/{microhttpd.h,usbmuxd.h,yaml.h,zconf.h,zli
 ln -sf /usr/include/{argon2.h,brotli,sqlite3.h} "$out/include"
 ln -sf {/usr/include,"$multiarch"}/openssl/*.h "$out/include/openssl"
 od -An -v -tu1 docs/openapi.yaml | sed 's/[0-9]\+/&,/g' >"$out/include/openapi.inc"
+cmake -DFOLDER=src/server/web -DNAMES=index.html -DOUTPUT="$out/include/web_files.inc" \
+    -P cmake/EmbedWeb.cmake
 
 flags=(-c -O1 -g0 -Wall -Wextra -Werror -Isrc -Iinclude -isystem "$out/include" -D_GNU_SOURCE
     '-DFL_VERSION="0"' '-DFL_LIBEXEC_FROM_COMMAND="."'
