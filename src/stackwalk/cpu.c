@@ -62,6 +62,7 @@ unsigned fl_cpu_register(const fl_cpu *cpu, fl_str name) {
     if (cpu->arch != FL_ARCH_X86_64) {
         return arm_register(cpu, name);
     }
-    unsigned number = fl_min(position_among(wide, FL_COUNT(wide), name), numbered(name, "r", 8, 15));
+    unsigned number =
+        fl_min(position_among(wide, FL_COUNT(wide), name), numbered(name, "r", 8, 15));
     return fl_str_is(name, "rip") ? FL_X86_RIP : number;
 }

@@ -76,7 +76,8 @@ FL_INLINE void put_id(fl_buffer *out, const char *key, fl_uuid id, fl_uuid_style
 
 static void put_debug_id(fl_buffer *out, const fl_image *image) {
     if (image->age) {
-        fl_json_put_word(out, "debug_id", fl_debug_id_format(image->id, image->age, FL_UUID_DASHED).text);
+        fl_json_put_word(out, "debug_id",
+                         fl_debug_id_format(image->id, image->age, FL_UUID_DASHED).text);
     } else {
         put_id(out, "debug_id", image->id, FL_UUID_DASHED);
     }

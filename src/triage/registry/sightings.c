@@ -7,9 +7,10 @@
 #include "triage/registry/releases.h"
 
 static void announce(fl_sql *sql, fl_alert_kind kind, uint64_t issue, const fl_event *event) {
-    fl_raise_alert(
-        sql, &(fl_alert){
-                 .project = event->project, .kind = kind, .issue = issue, .release = event->release});
+    fl_raise_alert(sql, &(fl_alert){.project = event->project,
+                                    .kind = kind,
+                                    .issue = issue,
+                                    .release = event->release});
 }
 
 static uint64_t open_issue(fl_sql *sql, const fl_event *event) {
