@@ -66,6 +66,12 @@ fl_cursor fl_read_cfi_entry(fl_cursor *cursor) {
     return fl_read_cursor(cursor, length == UINT32_MAX ? fl_read_u64(cursor) : length);
 }
 
+/* An entry's first field. Only debug_frame widens it after a 64-bit length. */
+static uint64_t read_link(const fl_cfi_section *section, uint64_t offset, fl_cursor *entry) {
+    bool is_wide = offset_in(section, entry) - offset > sizeof(uint32_t);
+    return section->is_debug_frame && is_wide ? fl_read_u64(entry) : fl_read_u32(entry);
+}
+
 static bool read_augmentation(const fl_cfi_section *section, fl_str letters, fl_cursor data,
                               fl_fde *fde) {
     for (size_t i = 1; i < letters.len; i++) {
@@ -99,7 +105,7 @@ static bool read_cie(const fl_cfi_section *eh_frame, uint64_t offset, fl_fde *fd
     if (fl_cursor_left(&cie) > MAX_CIE_SIZE) {
         return false;
     }
-    uint32_t id = fl_read_u32(&cie);
+    uint32_t id = (uint32_t)read_link(eh_frame, offset, &cie);
     uint8_t version = fl_read_u8(&cie);
     fl_str letters = fl_read_cstring(&cie);
     *is_augmented = letters.len > 0;
@@ -124,7 +130,7 @@ bool fl_fde_at(const fl_cfi_section *eh_frame, uint64_t offset, fl_fde *fde) {
     fl_cursor section = fl_cursor_at(eh_frame->bytes, offset, false);
     fl_cursor entry = fl_read_cfi_entry(&section);
     uint64_t here = offset_in(eh_frame, &entry);
-    uint32_t link = fl_read_u32(&entry);
+    uint64_t link = read_link(eh_frame, offset, &entry);
     uint64_t cie = eh_frame->is_debug_frame ? link : here - link;
     bool is_augmented = false;
     if (cie == here || !read_cie(eh_frame, cie, fde, &is_augmented)) {

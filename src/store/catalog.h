@@ -87,9 +87,11 @@ bool fl_catalog_entry_open_file(const fl_catalog_entry *entry, fl_zip_bookmark *
 fl_symbols *fl_catalog_entry_load(const fl_catalog_entry *entry, fl_load_options options,
                                   fl_error *cause);
 
+/* A Breakpad file's features are those of its two ends, and its records may be in any order. */
 static inline bool fl_entry_may_unwind(const fl_catalog_entry *entry) {
     return !entry->is_index && !entry->was_rejected &&
-           entry->identity.features & FL_HAS_UNWIND_INFO;
+           (entry->identity.features & FL_HAS_UNWIND_INFO ||
+            entry->identity.format == FL_OBJECT_BREAKPAD);
 }
 
 /* Whether a file with this id has debug information, and is not known to be damaged. */

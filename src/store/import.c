@@ -27,10 +27,14 @@ static bool is_from_device(const fl_catalog_entry *entry) {
     return entry->where.cache || fl_str_find(fl_str_of(entry->path), "/Symbols/") != FL_NOT_FOUND;
 }
 
-/* Apple's system libraries are many, and all have frame pointers. */
-static bool is_worth_unwinding(const fl_catalog_entry *entry) {
+/* Apple's system libraries are many, and all have frame pointers. So has all of its arm64 code,
+ * of which a dSYM describes little: that is worth a further file only beside the original. */
+static bool is_worth_unwinding(const import *job, const fl_catalog_entry *entry) {
+    const fl_identity *identity = &entry->identity;
+    bool adds_little = identity->features & FL_HAS_DEBUG_INFO && !job->request->keeps_originals &&
+                       fl_arch_traits_of(identity->arch)->family == FL_ARCH_ARM64;
     return fl_entry_may_unwind(entry) &&
-           !(entry->identity.format == FL_OBJECT_MACHO && is_from_device(entry));
+           !(identity->format == FL_OBJECT_MACHO && (adds_little || is_from_device(entry)));
 }
 
 /* Pasted stacks name the user's own images; a system library has a build for every release. */
@@ -82,8 +86,8 @@ static bool import_entry(import *job, unsigned worker, const fl_catalog_entry *e
     }
     ok = ok && (!request->keeps_originals || !fl_entry_is_original(entry) ||
                 keep_original(request->store, &symbols->file, row, error));
-    ok = ok &&
-         (!is_worth_unwinding(entry) || keep_unwind(request->store, &symbols->file, row, error));
+    ok = ok && (!is_worth_unwinding(job, entry) ||
+                keep_unwind(request->store, &symbols->file, row, error));
     fl_symbols_destroy(symbols);
     ok = ok && (!is_worth_finding_by_name(entry, row) ||
                 fl_store_note_name(request->store, row->name, row->id, error));
@@ -154,7 +158,7 @@ static void import_image(void *context, unsigned worker, size_t index) {
          entry = entry->next_best) {
         bool is_indexed = needs_no_other_file(&result) && result.age == entry->identity.age &&
                           !entry->was_rejected && !job->request->keeps_originals;
-        if (is_indexed && !is_worth_unwinding(entry)) {
+        if (is_indexed && !is_worth_unwinding(job, entry)) {
             continue;
         }
         fl_listing_row row = fl_listing_row_of(entry);

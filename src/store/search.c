@@ -73,19 +73,27 @@ static fl_finding find(fl_provider *self, const fl_image_query *query,
     return finding;
 }
 
+/* A dSYM's tables leave out the functions that compact unwind describes, which are most. */
+static bool are_enough(const fl_unwind_tables *tables, const fl_remote_image *image) {
+    return image->type == FL_MODULE_MACHO
+               ? tables->of[FL_UNWIND_COMPACT].len || tables->of[FL_UNWIND_BREAKPAD].len
+               : fl_has_unwind_tables(tables);
+}
+
 static fl_unwind_finding find_unwind(fl_provider *self, const fl_image_query *query,
                                      const fl_remote_image *remote) {
     fl_search *search = (fl_search *)self;
     fl_unwind_finding finding = search->plan.local->find_unwind(search->plan.local, query, NULL);
-    if (!remote || !self->has_sources || fl_has_unwind_tables(&finding.tables)) {
+    if (!remote || !self->has_sources || are_enough(&finding.tables, remote)) {
         return finding;
     }
     fl_remote_image wanted = *remote;
     wanted.wants_unwind = true;
     finding.fetched = ask_sources(search, &wanted);
     if (finding.fetched->status == FL_FETCH_FOUND) {
-        finding.tables = fl_borrow_unwind_file(&search->loans, finding.fetched->index_path,
-                                               &finding.is_malformed);
+        fl_unwind_tables fetched = fl_borrow_unwind_file(
+            &search->loans, finding.fetched->index_path, &finding.is_malformed);
+        fl_unwind_tables_join(&finding.tables, &fetched);
     }
     return finding;
 }

@@ -78,6 +78,21 @@ def test_records_give_the_same_answers_however_saved(faultline, tmp_path, form):
     assert "damaged" not in faultline("symbols", "check", file).stdout
 
 
+def test_the_early_form_of_inline_records(faultline, tmp_path):
+    records = """FILE 0 a.c
+INLINE_ORIGIN 0 -1 made up()
+INLINE_ORIGIN 1 0 tax()
+FUNC 1000 40 0 pay
+INLINE 0 11 0 1010 8 1030 4
+INLINE 1 21 1 1030 2
+1000 40 30 0
+"""
+    file = saved(tmp_path, MODULE + records)
+    (levels,) = look_up(faultline, file, [0x1030])
+    assert levels == (Level("tax()", "a.c", 30), Level("made up()"), Level("pay"))
+    assert "damaged" not in faultline("index", file, "-o", tmp_path / "index").stderr
+
+
 def test_public_samples_agree_with_symbolic(faultline, corpus):
     try:
         from symbolic.debuginfo import Archive

@@ -108,6 +108,16 @@ def test_records_lead_past_the_decoys(faultline, tmp_path, case):
     assert walked(faultline, dump) == expected
 
 
+def test_records_count_far_from_the_files_end(faultline, tmp_path):
+    arch, registers, words, records = CASES["arm"]
+    dump = write_dump(tmp_path, arch, registers, words)
+    symbols = write_symbols(tmp_path, arch, records.encode())
+    symbols.write_text(symbols.read_text() + f"PUBLIC 9000 0 {'long' * 20000}\n")
+    assert walked(faultline, dump, "-s", symbols)[1] == ("middle", "cfi")
+    faultline("symbols", "add", symbols)
+    assert walked(faultline, dump)[1] == ("middle", "cfi")
+
+
 @pytest.mark.parametrize(
     "cfa", ["$rsp 0 /", "$rsp 3 @", "$rsp +", "$rsp 8", "$nothing", "0 ^", "1 " * 40 + "+ " * 39]
 )

@@ -158,6 +158,20 @@ def test_late_files_name_the_frames_and_then_walk_them_again(inbox, builder):
     assert inbox.event(event_id)["release"] == "r"
 
 
+def test_a_late_breakpad_file_walks_and_names(inbox, corpus):
+    folder = corpus / "minidump/sentry-linux"
+    event_id = event_of(inbox, post(inbox, (folder / "crash.dmp").read_bytes()))["id"]
+
+    def top():
+        frames = inbox.event(event_id)["detail"]["stacks"][0]["frames"]
+        return frames[0].get("function"), frames[1]["trust"]
+
+    assert top() == (None, "scan")
+    symbols = (folder / "crash.sym").read_bytes()
+    inbox.server.post("/api/v1/symbols", symbols, token=inbox.server.token)
+    eventually(lambda: top() == ("main", "cfi"))
+
+
 def test_a_damaged_dump_is_kept_as_a_failure_with_its_event(inbox, dump):
     form = [("upload_file_minidump", "a", dump[:100]), ("sentry[release]", b"r")]
     event = event_of(inbox, post(inbox, parts=form))

@@ -141,6 +141,7 @@ REASONS = [
     ("windows", Fault(1, 0xC00000FD), "EXCEPTION_STACK_OVERFLOW / 0x0", "stack_overflow"),
     ("windows", Fault(1, 0xC0000094), "EXCEPTION_INT_DIVIDE_BY_ZERO / 0x0", "arithmetic"),
     ("windows", Fault(1, 0xE06D7363), "Unhandled C++ Exception / 0x0", "uncaught_exception"),
+    ("windows", Fault(1, 0xC0000138), "STATUS_ORDINAL_NOT_FOUND / 0x0", None),
     ("windows", Fault(1, 0xE1234567), "unknown 0xe1234567 / 0x0", None),
 ]
 

@@ -26,6 +26,7 @@ ELF_BUILDS = {
     "x86 debug_frame": ("x86", *DEBUG_FRAME),
     "x86_64 eh_frame": ("x86_64", *EH_FRAME),
     "x86_64 packed debug_frame": ("x86_64", *DEBUG_FRAME, "-gz"),
+    "x86_64 debug_frame in 64-bit DWARF": ("x86_64", *DEBUG_FRAME, "-gdwarf64"),
     "arm debug_frame": ("arm", *DEBUG_FRAME),
     "thumb debug_frame": ("arm", *DEBUG_FRAME, "-mthumb", "-gdwarf-2"),
     "arm exidx": ("arm", *EXIDX),
@@ -101,6 +102,14 @@ def test_the_store_joins_a_dsym_and_its_binary(faultline, builder):
     assert_walked_and_named(symbolicated(faultline, program.dump), program)
 
 
+def test_an_arm64_dsym_costs_no_further_file(faultline, corpus):
+    dsym = corpus / "dsym/xcode16-swift6.0-framework/MeasureSDK.framework.dSYM"
+    faultline("symbols", "add", dsym)
+    assert not list(faultline.store.glob("*/*/unwind"))
+    faultline("symbols", "add", "--keep-originals", dsym)
+    assert list(faultline.store.glob("*/*/unwind"))
+
+
 def test_adding_again_mends_a_damaged_unwind_file(faultline, program):
     faultline("symbols", "add", program.image.binary)
     (unwind,) = faultline.store.glob("*/*/unwind")
@@ -138,6 +147,19 @@ def test_the_server_takes_tables_from_a_source(serve, program, source):
     server = serve(config={"sources": [source]})
     answer = post(server, program.dump)
     assert_walked_and_named(answer, program)
+
+
+def test_a_dsyms_tables_do_not_keep_the_binary_away(faultline, builder, serve, tmp_path):
+    program = macho_program(builder, "x86_64", NO_FP)
+    name = program.image.uuid.hex
+    binary = tmp_path / "source" / name[:2] / name[2:] / "executable"
+    binary.parent.mkdir(parents=True)
+    shutil.copy(program.image.binary, binary)
+    source = {"id": "ours", "type": "filesystem", "path": str(tmp_path / "source")}
+    server = serve(config={"sources": [source | {"layout": {"type": "unified"}}]})
+    partial = program.image.binary.read_bytes().replace(b"__unwind_info", b"__unused_info")
+    server.post("/api/v1/symbols", partial, token=server.token)
+    assert_walked(post(server, program.dump), program)
 
 
 def test_the_server_takes_tables_from_uploads(faultline, serve, program, split):

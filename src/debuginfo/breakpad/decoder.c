@@ -64,10 +64,11 @@ FL_INLINE bool read_inline(decoding *d, fl_str *text) {
     fl_breakpad_inlines *inlines = &d->decoder->inlines;
     fl_breakpad_site site = {.call.parent = FL_NO_SCOPE};
     uint64_t depth = 0;
-    uint64_t file = 0;
+    uint64_t file = UINT64_MAX;
     uint64_t origin = 0;
     if (!fl_field_decimal(text, &depth) || depth >= FL_BREAKPAD_MAX_DEPTH ||
-        !read_line_number(text, &site.call.call_line) || !fl_field_decimal(text, &file) ||
+        !read_line_number(text, &site.call.call_line) ||
+        (!d->survey->has_early_inlines && !fl_field_decimal(text, &file)) ||
         !fl_field_decimal(text, &origin)) {
         return false;
     }

@@ -118,6 +118,20 @@ static void separate(fl_ranges *functions) {
     functions->count = count;
 }
 
+/* Consumes the number of a file, which may be -1. No function's name starts like it. */
+static bool eat_file_number(fl_str *name) {
+    return fl_field_keyword(name, "-1") || fl_field_decimal(name, &(uint64_t){0});
+}
+
+static void note_early_inlines(fl_breakpad_survey *survey) {
+    fl_breakpad_names *origins = &survey->lists[FL_BREAKPAD_ORIGINS];
+    size_t count = 0;
+    while (count < origins->count && eat_file_number(&origins->items[count].name)) {
+        count++;
+    }
+    survey->has_early_inlines = count > 0;
+}
+
 bool fl_breakpad_survey_read(fl_breakpad_survey *survey, fl_str text, fl_error *error) {
     *survey = (fl_breakpad_survey){0};
     size_t count = text.len / PIECE_SIZE + 1;
@@ -139,6 +153,7 @@ bool fl_breakpad_survey_read(fl_breakpad_survey *survey, fl_str text, fl_error *
         return fl_fail_memory(error);
     }
     separate(&survey->functions);
+    note_early_inlines(survey);
     return !survey->has_second_module ||
            fl_fail(error, "has a second MODULE record: give each module a file of its own");
 }

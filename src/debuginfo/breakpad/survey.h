@@ -24,6 +24,7 @@ typedef struct {
     fl_ranges functions; /* sorted and disjoint; each value is where the name starts in the text */
     size_t malformed_count;
     bool has_second_module;
+    bool has_early_inlines; /* an INLINE_ORIGIN record has a file, and an INLINE record none */
 } fl_breakpad_survey;
 
 /* Borrows `text`. Free the survey whatever the result. */

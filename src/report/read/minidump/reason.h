@@ -25,7 +25,7 @@ fl_reason fl_mach_reason(fl_report *report, const fl_exception_record *record);
 /* The name is held in place, so that a table needs no relocation when the program starts. */
 typedef struct {
     uint32_t code;
-    char name[48];
+    char name[56];
 } fl_code_name;
 
 /* Empty when the table lacks the code. */

@@ -4,71 +4,39 @@
 #define IN_PAGE_ERROR 0xc0000006
 #define FAST_FAIL 0xc0000409
 
-static const fl_code_name statuses[] = {{0x80000001, "EXCEPTION_GUARD_PAGE"},
-                                        {0x80000002, "EXCEPTION_DATATYPE_MISALIGNMENT"},
-                                        {0x80000003, "EXCEPTION_BREAKPOINT"},
-                                        {0x80000004, "EXCEPTION_SINGLE_STEP"},
-                                        {0xc0000005, "EXCEPTION_ACCESS_VIOLATION"},
-                                        {0xc0000006, "EXCEPTION_IN_PAGE_ERROR"},
-                                        {0xc0000008, "EXCEPTION_INVALID_HANDLE"},
-                                        {0xc000001d, "EXCEPTION_ILLEGAL_INSTRUCTION"},
-                                        {0xc0000025, "EXCEPTION_NONCONTINUABLE_EXCEPTION"},
-                                        {0xc0000026, "EXCEPTION_INVALID_DISPOSITION"},
-                                        {0xc000008c, "EXCEPTION_BOUNDS_EXCEEDED"},
-                                        {0xc000008d, "EXCEPTION_FLT_DENORMAL_OPERAND"},
-                                        {0xc000008e, "EXCEPTION_FLT_DIVIDE_BY_ZERO"},
-                                        {0xc000008f, "EXCEPTION_FLT_INEXACT_RESULT"},
-                                        {0xc0000090, "EXCEPTION_FLT_INVALID_OPERATION"},
-                                        {0xc0000091, "EXCEPTION_FLT_OVERFLOW"},
-                                        {0xc0000092, "EXCEPTION_FLT_STACK_CHECK"},
-                                        {0xc0000093, "EXCEPTION_FLT_UNDERFLOW"},
-                                        {0xc0000094, "EXCEPTION_INT_DIVIDE_BY_ZERO"},
-                                        {0xc0000095, "EXCEPTION_INT_OVERFLOW"},
-                                        {0xc0000096, "EXCEPTION_PRIV_INSTRUCTION"},
-                                        {0xc00000fd, "EXCEPTION_STACK_OVERFLOW"},
-                                        {0xc0000194, "EXCEPTION_POSSIBLE_DEADLOCK"},
-                                        {0x4000001f, "STATUS_WX86_BREAKPOINT"},
-                                        {0x40000015, "STATUS_FATAL_APP_EXIT"},
-                                        {0xc0000001, "STATUS_UNSUCCESSFUL"},
-                                        {0xc000000d, "STATUS_INVALID_PARAMETER"},
-                                        {0xc000000e, "STATUS_NO_SUCH_DEVICE"},
-                                        {0xc0000017, "STATUS_NO_MEMORY"},
-                                        {0xc0000022, "STATUS_ACCESS_DENIED"},
-                                        {0xc0000028, "STATUS_BAD_STACK"},
-                                        {0xc000007b, "STATUS_INVALID_IMAGE_FORMAT"},
-                                        {0xc000007f, "STATUS_DISK_FULL"},
-                                        {0xc000009a, "STATUS_INSUFFICIENT_RESOURCES"},
-                                        {0xc000009c, "STATUS_DEVICE_DATA_ERROR"},
-                                        {0xc00000c4, "STATUS_UNEXPECTED_NETWORK_ERROR"},
-                                        {0xc00000ff, "STATUS_BAD_FUNCTION_TABLE"},
-                                        {0xc000012d, "STATUS_COMMITMENT_LIMIT"},
-                                        {0xc0000135, "STATUS_DLL_NOT_FOUND"},
-                                        {0xc0000139, "STATUS_ENTRYPOINT_NOT_FOUND"},
-                                        {0xc000013a, "STATUS_CONTROL_C_EXIT"},
-                                        {0xc0000142, "STATUS_DLL_INIT_FAILED"},
-                                        {0xc0000144, "STATUS_UNHANDLED_EXCEPTION"},
-                                        {0xc0000185, "STATUS_IO_DEVICE_ERROR"},
-                                        {0xc00001a5, "STATUS_INVALID_EXCEPTION_HANDLER"},
-                                        {0xc000020c, "STATUS_CONNECTION_DISCONNECTED"},
-                                        {0xc0000235, "STATUS_HANDLE_NOT_CLOSABLE"},
-                                        {0xc0000264, "STATUS_RESOURCE_NOT_OWNED"},
-                                        {0xc000026e, "STATUS_VOLUME_DISMOUNTED"},
-                                        {0xc000027b, "STATUS_STOWED_EXCEPTION"},
-                                        {0xc00002b4, "STATUS_FLOAT_MULTIPLE_FAULTS"},
-                                        {0xc00002b5, "STATUS_FLOAT_MULTIPLE_TRAPS"},
-                                        {0xc0000374, "STATUS_HEAP_CORRUPTION"},
-                                        {0xc0000409, "STATUS_STACK_BUFFER_OVERRUN"},
-                                        {0xc0000417, "STATUS_INVALID_CRUNTIME_PARAMETER"},
-                                        {0xc000041d, "STATUS_FATAL_USER_CALLBACK_EXCEPTION"},
-                                        {0xc0000420, "STATUS_ASSERTION_FAILURE"},
-                                        {0xc0000428, "STATUS_INVALID_IMAGE_HASH"},
-                                        {0xc0000602, "STATUS_FAIL_FAST_EXCEPTION"},
-                                        {0x0517a7ed, "Simulated Exception"},
-                                        {0xc06d007e, "FACILITY_VISUALCPP / ERROR_MOD_NOT_FOUND"},
-                                        {0xc06d007f, "FACILITY_VISUALCPP / ERROR_PROC_NOT_FOUND"},
-                                        {0xe0000008, "Out of Memory"},
-                                        {0xe0434352, "MANAGED_EXCEPTION_CODE_V4"},
-                                        {0xe06d7363, "Unhandled C++ Exception"}};
+static const fl_code_name exceptions[] = {{0x80000001, "EXCEPTION_GUARD_PAGE"},
+                                          {0x80000002, "EXCEPTION_DATATYPE_MISALIGNMENT"},
+                                          {0x80000003, "EXCEPTION_BREAKPOINT"},
+                                          {0x80000004, "EXCEPTION_SINGLE_STEP"},
+                                          {0xc0000005, "EXCEPTION_ACCESS_VIOLATION"},
+                                          {0xc0000006, "EXCEPTION_IN_PAGE_ERROR"},
+                                          {0xc0000008, "EXCEPTION_INVALID_HANDLE"},
+                                          {0xc000001d, "EXCEPTION_ILLEGAL_INSTRUCTION"},
+                                          {0xc0000025, "EXCEPTION_NONCONTINUABLE_EXCEPTION"},
+                                          {0xc0000026, "EXCEPTION_INVALID_DISPOSITION"},
+                                          {0xc000008c, "EXCEPTION_BOUNDS_EXCEEDED"},
+                                          {0xc000008d, "EXCEPTION_FLT_DENORMAL_OPERAND"},
+                                          {0xc000008e, "EXCEPTION_FLT_DIVIDE_BY_ZERO"},
+                                          {0xc000008f, "EXCEPTION_FLT_INEXACT_RESULT"},
+                                          {0xc0000090, "EXCEPTION_FLT_INVALID_OPERATION"},
+                                          {0xc0000091, "EXCEPTION_FLT_OVERFLOW"},
+                                          {0xc0000092, "EXCEPTION_FLT_STACK_CHECK"},
+                                          {0xc0000093, "EXCEPTION_FLT_UNDERFLOW"},
+                                          {0xc0000094, "EXCEPTION_INT_DIVIDE_BY_ZERO"},
+                                          {0xc0000095, "EXCEPTION_INT_OVERFLOW"},
+                                          {0xc0000096, "EXCEPTION_PRIV_INSTRUCTION"},
+                                          {0xc00000fd, "EXCEPTION_STACK_OVERFLOW"},
+                                          {0xc0000194, "EXCEPTION_POSSIBLE_DEADLOCK"},
+                                          {0x0517a7ed, "Simulated Exception"},
+                                          {0xc06d007e, "FACILITY_VISUALCPP / ERROR_MOD_NOT_FOUND"},
+                                          {0xc06d007f, "FACILITY_VISUALCPP / ERROR_PROC_NOT_FOUND"},
+                                          {0xe0000008, "Out of Memory"},
+                                          {0xe0434352, "MANAGED_EXCEPTION_CODE_V4"},
+                                          {0xe06d7363, "Unhandled C++ Exception"}};
+
+static const fl_code_name statuses[] = {
+#include "report/read/minidump/nt_statuses.inc"
+};
 
 static const fl_code_name accesses[] = {{0, "READ"}, {1, "WRITE"}, {8, "EXEC"}};
 
@@ -99,6 +67,12 @@ static const fl_code_name fast_failures[] = {{0, "FAST_FAIL_LEGACY_GS_VIOLATION"
                                              {50, "FAST_FAIL_HEAP_METADATA_CORRUPTION"},
                                              {57, "FAST_FAIL_CONTROL_INVALID_RETURN_ADDRESS"}};
 
+/* Empty for a code that is no status. */
+static fl_str status_name(fl_report *report, uint32_t code) {
+    fl_str name = FL_CODE_NAME(statuses, code);
+    return name.len ? fl_report_printf(report, "STATUS_%.*s", FL_STR_ARG(name)) : name;
+}
+
 /* The parameters are the kind of access, its address, and why a page could not be read. */
 static fl_reason access_reason(fl_report *report, fl_exception_record *record, fl_str type) {
     const uint64_t *parameters = record->parameters;
@@ -110,12 +84,13 @@ static fl_reason access_reason(fl_report *report, fl_exception_record *record, f
     }
     uint32_t status = (uint32_t)parameters[2];
     return (fl_reason){fl_report_printf(report, "%.*s_%.*s", FL_STR_ARG(type), FL_STR_ARG(access)),
-                       is_paging ? fl_name_or_code(report, FL_CODE_NAME(statuses, status), status)
+                       is_paging ? fl_name_or_code(report, status_name(report, status), status)
                                  : FL_NO_STR};
 }
 
 fl_reason fl_windows_reason(fl_report *report, fl_exception_record *record) {
-    fl_str type = FL_CODE_NAME(statuses, record->code);
+    fl_str type = FL_CODE_NAME(exceptions, record->code);
+    type = type.len ? type : status_name(report, record->code);
     if (record->code == ACCESS_VIOLATION || record->code == IN_PAGE_ERROR) {
         return access_reason(report, record, type);
     }
