@@ -86,6 +86,11 @@ static uint64_t unwrap_offset(const parser *p, uint32_t offset, uint64_t floor) 
     return p->file.len > UINT32_MAX && unwrapped <= p->file.len ? unwrapped : offset;
 }
 
+/* A dSYM lists all of its binary's sections, some with their old offsets, and holds only this. */
+static bool is_copied_to_dsym(const fl_section *section, const fl_segment *segment) {
+    return section->size <= segment->data.len && fl_str_is(section->name, "__eh_frame");
+}
+
 static bool read_section(parser *p, fl_cursor *cursor, const fl_segment *segment) {
     bool wide = p->object->is_64_bit;
     fl_section section = {.name = fl_read_padded_string(cursor, NAME_SIZE)};
@@ -106,7 +111,7 @@ static bool read_section(parser *p, fl_cursor *cursor, const fl_segment *segment
         uint64_t start = unwrap_offset(p, offset, p->dwarf_end);
         section.data = fl_object_extent(p->object, p->file, start, section.size);
         p->dwarf_end = section.size ? start + section.size : p->dwarf_end;
-    } else if (offset && !p->is_dsym) {
+    } else if (offset && (!p->is_dsym || is_copied_to_dsym(&section, segment))) {
         fl_bytes_slice(p->file, offset, section.size, &section.data);
     }
     return fl_vec_push(&p->object->sections, section);

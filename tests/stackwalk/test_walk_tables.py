@@ -2,6 +2,7 @@
 
 import shutil
 from random import Random
+from uuid import UUID
 
 import pytest
 from walked_programs import (
@@ -14,6 +15,7 @@ from walked_programs import (
     symbolicated,
 )
 
+from support.minidump import Minidump, Module, Thread, pdb_codeview
 from support.mutation import mutated
 from support.tools import llvm_tool, run_tool
 
@@ -102,11 +104,24 @@ def test_the_store_joins_a_dsym_and_its_binary(faultline, builder):
     assert_walked_and_named(symbolicated(faultline, program.dump), program)
 
 
-def test_an_arm64_dsym_costs_no_further_file(faultline, corpus):
-    dsym = corpus / "dsym/xcode16-swift6.0-framework/MeasureSDK.framework.dSYM"
-    faultline("symbols", "add", dsym)
+@pytest.fixture
+def xcode_dsym(corpus):
+    return corpus / "matched/measure-xcode16-no-answer/DemoApp.app.dSYM"
+
+
+def test_a_dsym_from_xcode_has_eh_frame(faultline, xcode_dsym):
+    codeview = pdb_codeview(UUID("84de6e9c-8154-368f-b856-ae23058607be"), 0, "DemoApp")
+    at_entry = {"pc": 0x105B58, "lr": 0x105C80, "sp": 0x8000}
+    threads = [Thread(1, at_entry, 0x8000, bytes(16))]
+    dump = Minidump("arm64", "ios", threads, [Module("DemoApp", 0x100000, 0x2C000, codeview)])
+    caller = frames_of(symbolicated(faultline, dump.to_bytes(), "-s", xcode_dsym))[-1]
+    assert (caller["instruction_addr"], caller["trust"]) == ("0x105c7c", "cfi")
+
+
+def test_an_arm64_dsym_costs_no_further_file(faultline, xcode_dsym):
+    faultline("symbols", "add", xcode_dsym)
     assert not list(faultline.store.glob("*/*/unwind"))
-    faultline("symbols", "add", "--keep-originals", dsym)
+    faultline("symbols", "add", "--keep-originals", xcode_dsym)
     assert list(faultline.store.glob("*/*/unwind"))
 
 
