@@ -70,6 +70,12 @@ def test_a_map_is_found_inline_in_a_zip_and_beside_the_report(faultline, bundle,
     assert "cart.js:2:9" in faultline("symbolicate", report).stdout
 
 
+def test_a_given_folder_may_also_be_the_reports(faultline, bundle, stack, tmp_path):
+    folder = shutil.copytree(bundle.folder, tmp_path / "dist")
+    (folder / "stack.txt").write_text(stack)
+    assert "at new Cart (" in faultline("symbolicate", "-s", folder, folder / "stack.txt").stdout
+
+
 def test_without_the_script_callers_name_their_callees(faultline, bundle, stack, tmp_path):
     shutil.copy(bundle.map, tmp_path)
     assert places(faultline, stack, "-s", tmp_path)[1] == EXPECTED[1]

@@ -81,8 +81,11 @@ static uint64_t url_key(pairing *p, fl_str base, fl_str link) {
     return fl_str_hash(fl_str_next_part(&joined, '?'));
 }
 
+/* A map that was given may be met again beside the report. */
 static void note(pairing *p, fl_map *table, uint64_t key, const fl_artifact *map) {
-    p->shelf->out_of_memory |= !fl_map_put(table, key, (uintptr_t)map);
+    if (!map->is_incidental || !fl_map_get(table, key)) {
+        p->shelf->out_of_memory |= !fl_map_put(table, key, (uintptr_t)map);
+    }
 }
 
 static fl_str script_name_of(const fl_artifact *map) {
