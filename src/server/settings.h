@@ -12,6 +12,9 @@ typedef struct {
     uint64_t max_unused_for, retry_misses_after, retry_misses_after_public, retry_malformed_after;
 } fl_expiry_settings;
 
+/* What a node of a cluster does. A single server does all. */
+enum { FL_NODE_INGEST = 1, FL_NODE_WORKER = 2, FL_NODE_WEB = 4, FL_NODE_ALL = 7 };
+
 typedef struct {
     const char *listen, *data;
     const char *store, *cache_dir; /* in the data folder, unless the operator chose others */
@@ -36,6 +39,22 @@ typedef struct {
     uint64_t cache_max_size, cache_cleanup_interval;
 
     uint64_t inbox_max_age, inbox_max_size, inbox_trim_interval, inbox_workers, queue_max_size;
+
+    /* The cluster. A back end is used when its first setting is not NULL. */
+    const char *role;
+    unsigned roles; /* `role`, as FL_NODE_ bits */
+    struct {
+        const char *url;
+    } postgres;
+    struct {
+        const char *brokers, *topic, *group, *options;
+    } kafka;
+    struct {
+        const char *url, *database, *user, *password, *cluster;
+    } clickhouse;
+    struct {
+        const char *bucket, *endpoint, *region, *prefix, *access_key, *secret_key;
+    } s3;
 
     fl_json_document *file;
     fl_arena arena;

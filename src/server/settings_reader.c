@@ -203,6 +203,27 @@ static bool settle_public_url(fl_settings *settings, fl_error *error) {
     return settings->public_url || fl_fail_memory(error);
 }
 
+static unsigned roles_named(fl_str name) {
+    return fl_str_iis(name, "ingest")   ? FL_NODE_INGEST
+           : fl_str_iis(name, "worker") ? FL_NODE_WORKER
+           : fl_str_iis(name, "web")    ? FL_NODE_WEB
+           : fl_str_iis(name, "all")    ? FL_NODE_ALL
+                                        : 0;
+}
+
+static bool settle_roles(fl_settings *settings, fl_error *error) {
+    for (fl_str rest = fl_str_of(settings->role); rest.len;) {
+        fl_str name = fl_str_trim(fl_str_next_part(&rest, ','));
+        unsigned named = roles_named(name);
+        if (!named) {
+            return fl_fail(error, "role: '%.*s' is not one of: ingest worker web all",
+                           FL_STR_ARG(name));
+        }
+        settings->roles |= named;
+    }
+    return true;
+}
+
 static bool settle(fl_settings *settings, fl_error *error) {
     if (settings->threads > MAX_THREADS) {
         return fl_fail(error, "threads: there can be at most %d", MAX_THREADS);
@@ -212,7 +233,8 @@ static bool settle(fl_settings *settings, fl_error *error) {
         return fl_fail(error, "allowed_networks: '%s' is not a list such as 10.1.0.0/16, fd00::/8",
                        settings->allowed_networks);
     }
-    return !settings->public_url || settle_public_url(settings, error);
+    return settle_roles(settings, error) &&
+           (!settings->public_url || settle_public_url(settings, error));
 }
 
 static fl_settings_outcome read_all(settings_reader *reader, int argc, char **argv) {

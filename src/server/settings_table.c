@@ -63,4 +63,25 @@ const fl_setting fl_setting_table[] = {
     {PLAIN(DURATION, inbox_trim_interval, "1m")},
     {PLAIN(COUNT, inbox_workers, "2"), .may_be_zero = true},
     {PLAIN(SIZE, queue_max_size, "1GiB")},
+
+    {PLAIN(TEXT, role, "all")},
+    {PLAIN(TEXT, postgres.url, NULL), .has_no_flag = true},
+
+    {PLAIN(TEXT, kafka.brokers, NULL)},
+    {PLAIN(TEXT, kafka.topic, "faultline-events")},
+    {PLAIN(TEXT, kafka.group, "faultline-workers")},
+    {PLAIN(TEXT, kafka.options, NULL), .has_no_flag = true},
+
+    {PLAIN(TEXT, clickhouse.url, NULL)},
+    {PLAIN(TEXT, clickhouse.database, "faultline")},
+    {PLAIN(TEXT, clickhouse.user, NULL)},
+    {PLAIN(TEXT, clickhouse.password, NULL), .has_no_flag = true},
+    {PLAIN(TEXT, clickhouse.cluster, NULL)},
+
+    {PLAIN(TEXT, s3.bucket, NULL)},
+    {PLAIN(TEXT, s3.endpoint, NULL)},
+    {PLAIN(TEXT, s3.region, "us-east-1")},
+    {PLAIN(TEXT, s3.prefix, NULL)},
+    {PLAIN(TEXT, s3.access_key, NULL)},
+    {PLAIN(TEXT, s3.secret_key, NULL), .has_no_flag = true},
     {0}};
