@@ -10,3 +10,7 @@ typedef fl_database fl_registry;
 
 /* A new one has project 1. Close it with fl_database_close. */
 fl_registry *fl_registry_open(const char *path, fl_error *error);
+
+/* The same in PostgreSQL. `url` is libpq's, and only its form is checked here: the first use
+ * connects, and makes the schema. */
+fl_registry *fl_postgres_registry_open(const char *url, fl_error *error);

@@ -95,7 +95,8 @@ static void close_database(fl_database *base) {
     free(database);
 }
 
-static const fl_sql_driver driver = {begin, fl_sqlite_execute, end, close_database};
+static const fl_sql_driver driver = {
+    .begin = begin, .execute = fl_sqlite_execute, .end = end, .close = close_database};
 
 /* All steps are one transaction, so a failure leaves a file that the earlier release opens. */
 static bool migrate(sqlite_database *database, fl_migrations migrations, fl_error *error) {
