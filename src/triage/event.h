@@ -39,6 +39,11 @@ typedef struct {
     /* Both are packed by triage/packing.h: the JSON that its page shows, and what was sent. The
      * first is empty when it is to be made from the second. */
     fl_bytes detail, original;
+
+    /* Only for what moves into a cluster. An evicted event is just its count, with a made-up id
+     * and the fl_user_digest of a user whose id is gone. */
+    bool is_evicted;
+    fl_str user_digest;
 } fl_event;
 
 typedef struct {
@@ -66,4 +71,5 @@ typedef struct {
     uint64_t weight; /* the sessions in an aggregate; else 1 */
     fl_str release, environment, user;
     fl_session_outcome outcome;
+    fl_str user_digest; /* as an event's */
 } fl_app_session;

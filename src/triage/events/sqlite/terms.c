@@ -1,8 +1,8 @@
 #include "triage/events/sqlite/terms.h"
 
-#include "io/digest.h"
+#include "triage/user_digest.h"
 
-enum { DIGEST_DIGITS = 20, TERM_OVERHEAD = 24 };
+enum { TERM_OVERHEAD = 24 };
 
 typedef struct {
     fl_str name;
@@ -64,17 +64,15 @@ static void put_line(fl_buffer *name, fl_str text) {
     fl_put_char(name, '\n');
 }
 
+/* A stack is named as a user is. */
 static fl_str digest_name(fl_terms *terms, fl_str text) {
     fl_digest digest;
     fl_error error;
-    if (!text.len) {
-        return FL_NO_STR;
-    }
-    if (!fl_digest_of(FL_SHA256, text, &digest, &error)) {
+    if (!fl_user_digest(text, &digest, &error)) {
         fl_sql_abandon(terms->sql, error.message);
         return FL_NO_STR;
     }
-    fl_put_raw(start_name(terms), digest.text, DIGEST_DIGITS);
+    fl_put(start_name(terms), digest.text);
     return finish_name(terms);
 }
 
