@@ -61,7 +61,7 @@ for arch in arm64 x86_64; do
     compile "$target" "$objects" c cc c17
     compile "$target" "$objects" cpp c++ c++17
     link "$arch" "$objects" "$out/faultline-$arch" 'server|triage'
-    link "$arch" "$objects" "$out/faultline-server-$arch" cli
+    link "$arch" "$objects" "$out/faultline-server-$arch" 'cli|reload'
 done
 
 scripts/darwin/check-sdk.sh "$1"
