@@ -111,5 +111,7 @@ int main(int argc, char **argv) {
     if (!prints) {
         printf("%g %g %g\n", loading, loading + reading, retracing / (double)frames.count);
     }
+    free(firsts.items);
+    free(frames.items);
     return 0;
 }
