@@ -1,0 +1,97 @@
+#include "triage/events/clickhouse/schema.h"
+
+/* In columns, $ is the type of a text that has few values, and ~ is where packed data has its
+ * codec. rows.c writes them in this order. */
+#define COUNT_COLUMNS                                                                              \
+    "project UInt64, id FixedString(16), version UInt64, received_ms UInt64,\n"                    \
+    "  occurred_ms UInt64, weight UInt64, group_id UInt64, user_digest UInt64,\n"                  \
+    "  title String, kind $, release $, environment $, os $, device $,\n"                          \
+    "  tag_keys Array($), tag_values Array(String), functions Array($)"
+
+typedef struct {
+    const char *name, *columns, *order;
+    unsigned partition_ms; /* 0 for a table of a few rows */
+    unsigned granularity;  /* small where single large rows are looked up */
+} table;
+
+/* Copies of an event may differ in all but their project and id, so nothing else is in a key. */
+static const table tables[] = {
+    {"counts", COUNT_COLUMNS, "project, id", FL_CLICKHOUSE_WEEK_MS, 8192},
+    {"events",
+     COUNT_COLUMNS ",\n"
+                   "  failure String, culprit String, os_build $, user_id String,\n"
+                   "  lacking_ids Array(FixedString(16)), lacking_names Array($),\n"
+                   "  lacking_archs Array($), lacking_is_system Array(UInt8),\n"
+                   "  stored_size UInt64, detail String~, original String~",
+     "project, id", FL_CLICKHOUSE_DAY_MS, 256},
+    {"attachments",
+     "project UInt64, event_id FixedString(16), position UInt32, version UInt64,\n"
+     "  received_ms UInt64, name String, content_type $, size UInt64,\n"
+     "  stored_size UInt64, contents String~",
+     "project, event_id, position", FL_CLICKHOUSE_DAY_MS, 32},
+    {"sessions",
+     "project UInt64, id FixedString(16), version UInt64, received_ms UInt64,\n"
+     "  started_ms UInt64, weight UInt64, crashed_weight UInt64, user_digest UInt64,\n"
+     "  has_crashed UInt8, release $, environment $",
+     "project, id, has_crashed, user_digest", FL_CLICKHOUSE_WEEK_MS, 8192},
+    {"evictions", "scope UInt8, version UInt64, before_ms UInt64", "scope", 0, 8192},
+    {"versions", "scope UInt8, version UInt64", "scope", 0, 8192},
+};
+
+static void put_columns(fl_buffer *sql, const char *columns, bool is_current) {
+    for (const char *at = columns; *at; at++) {
+        if (*at == '$') {
+            fl_put(sql, is_current ? "LowCardinality(String)" : "String");
+        } else if (*at == '~') {
+            fl_put(sql, is_current ? " CODEC(NONE)" : "");
+        } else {
+            fl_put_char(sql, *at);
+        }
+    }
+}
+
+static void put_cluster(fl_buffer *sql, const fl_clickhouse_layout *layout) {
+    if (*layout->cluster) {
+        fl_printf(sql, " ON CLUSTER `%s`", layout->cluster);
+    }
+}
+
+static void put_table(fl_buffer *sql, const fl_clickhouse_layout *layout, const table *t) {
+    fl_printf(sql, "CREATE TABLE IF NOT EXISTS `%s`.%s", layout->database, t->name);
+    put_cluster(sql, layout);
+    fl_put(sql, " (\n  ");
+    put_columns(sql, t->columns, layout->is_current);
+    fl_put(sql, "\n) ENGINE = ");
+    if (*layout->cluster) {
+        fl_printf(sql,
+                  "ReplicatedReplacingMergeTree('/clickhouse/faultline/%s/%s', '{replica}', version)",
+                  layout->database, t->name);
+    } else {
+        fl_put(sql, "ReplacingMergeTree(version)");
+    }
+    if (t->partition_ms) {
+        fl_printf(sql, "\nPARTITION BY intDiv(received_ms, %u)", t->partition_ms);
+    }
+    fl_printf(sql, "\nORDER BY (%s)\nSETTINGS index_granularity = %u", t->order, t->granularity);
+    if (layout->is_current && !*layout->cluster) {
+        /* The queue forgets what is inserted. Replicas have a quorum instead. */
+        fl_put(sql, ", fsync_after_insert = 1, fsync_part_directory = 1,"
+                    " min_rows_to_fsync_after_merge = 1");
+    }
+}
+
+bool fl_clickhouse_put_schema_step(fl_buffer *sql, const fl_clickhouse_layout *layout,
+                                   size_t step) {
+    if (step == 0) {
+        fl_printf(sql, "CREATE DATABASE IF NOT EXISTS `%s`", layout->database);
+        put_cluster(sql, layout);
+    } else if (step <= FL_COUNT(tables)) {
+        put_table(sql, layout, &tables[step - 1]);
+    } else if (step == FL_COUNT(tables) + 1) {
+        fl_printf(sql, "INSERT INTO `%s`.versions VALUES (0, %d)", layout->database,
+                  FL_CLICKHOUSE_SCHEMA_VERSION);
+    } else {
+        return false;
+    }
+    return true;
+}

@@ -1,0 +1,38 @@
+#include "triage/events/clickhouse/store.h"
+
+#include <stdlib.h>
+
+static void close_store(fl_event_store *self) {
+    fl_clickhouse_close(fl_clickhouse_of(self));
+    free(self);
+}
+
+static const fl_event_store operations = {
+    .keep_unknown = fl_clickhouse_keep_unknown,
+    .add = fl_clickhouse_add,
+    .revise = fl_clickhouse_revise,
+    .trim = fl_clickhouse_trim,
+    .delete_release = fl_clickhouse_delete_release,
+    .delete_project = fl_clickhouse_delete_project,
+    .close = close_store,
+};
+
+fl_event_store *fl_clickhouse_events_open(const fl_clickhouse_options *options, fl_error *error) {
+    fl_clickhouse_events *store = malloc(sizeof *store);
+    if (!store) {
+        fl_fail_memory(error);
+        return NULL;
+    }
+    *store = (fl_clickhouse_events){operations, fl_clickhouse_open(options, error)};
+    if (!store->client) {
+        free(store);
+        return NULL;
+    }
+    return &store->base;
+}
+
+bool fl_clickhouse_events_check(fl_event_store *store, fl_error *error) {
+    fl_buffer sql = {0};
+    fl_put(&sql, "SELECT max(version) FROM versions");
+    return fl_clickhouse_select_numbers(fl_clickhouse_of(store), &sql, &(uint64_t){0}, 1, error);
+}
