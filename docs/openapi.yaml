@@ -1353,6 +1353,31 @@ paths:
             text/plain: {schema: {const: ok}}
         default: {$ref: "#/components/responses/Error"}
 
+  /ready:
+    get:
+      operationId: checkReadiness
+      summary: See whether the node reaches the back ends that its role needs
+      tags: [Operations]
+      security: []
+      responses:
+        "200":
+          description: It does. A server that uses none is always ready
+          content:
+            application/json:
+              schema: &readiness
+                type: object
+                required: [ready, back_ends]
+                additionalProperties: false
+                properties:
+                  ready: {type: boolean}
+                  back_ends: {type: object, additionalProperties: {type: boolean}}
+        "503":
+          description: It waits for one
+          content:
+            application/json:
+              schema: *readiness
+        default: {$ref: "#/components/responses/Error"}
+
   /metrics:
     get:
       operationId: listMetrics

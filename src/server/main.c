@@ -72,6 +72,7 @@ static bool start_http(program *self, fl_error *error) {
         .server = &self->server,
         .routes = self->routes,
         .admit = fl_admit,
+        .role = settings->roles == FL_NODE_ALL ? NULL : settings->role,
         .listening_socket = self->listener.socket,
         .threads = settings->threads,
         .max_connections = settings->max_connections,
@@ -100,8 +101,9 @@ static bool start(program *self, const char *command, fl_error *error) {
     server->openness = fl_openness_of(settings, self->listener.is_loopback);
     server->children =
         fl_children_create(command, settings->max_conversions, settings->conversion_timeout);
-    return (server->children || fl_fail_memory(error)) && start_parts(self, error) &&
-           start_http(self, error);
+    server->parts = fl_server_parts(settings);
+    return ((server->children && server->parts) || fl_fail_memory(error)) &&
+           start_parts(self, error) && start_http(self, error);
 }
 
 static void serve_until(fl_server *server, const sigset_t *stop_signals) {
@@ -109,7 +111,7 @@ static void serve_until(fl_server *server, const sigset_t *stop_signals) {
     char url[128];
     snprintf(url, sizeof url, "http://%s", server->address);
     fl_log(FL_LOG_INFO, "listening", FL_LOG_TEXT("url", url),
-           FL_LOG_TEXT("data", server->settings.data),
+           FL_LOG_TEXT("data", server->settings.data), FL_LOG_TEXT("role", server->settings.role),
            FL_LOG_TEXT("symbolicator_routes", openness[server->openness]),
            FL_LOG_TEXT("version", FL_VERSION));
     int received = 0;
@@ -158,7 +160,7 @@ int main(int argc, char **argv) {
         fputs("faultline-server: start it with `faultline serve`\n", stderr);
         return EXIT_USAGE;
     }
-    program self = {.server.parts = fl_server_parts};
+    program self = {0};
     fl_settings *settings = &self.server.settings;
     fl_error error;
     int first_flag = is_backup ? 4 : 3;

@@ -11,18 +11,32 @@
 #include "server/token_routes.h"
 #include "server/upload/part.h"
 
-/* They start in this order, and stop in the opposite one. */
-const fl_server_part *const fl_server_parts[] = {
-    &fl_operations_part,
-    &fl_token_part,
-    &fl_symbolicator_part,
-    &fl_inbox_part,
+static const struct {
+    const fl_server_part *part;
+    unsigned roles;
+} parts[] = {
+    {&fl_operations_part, FL_NODE_ALL},
+    {&fl_token_part, FL_NODE_WEB},
+    {&fl_symbolication_part, FL_NODE_WORKER | FL_NODE_WEB},
+    {&fl_symbolicator_part, FL_NODE_WEB},
+    {&fl_inbox_part, FL_NODE_ALL},
     /* These use the inbox. */
-    &fl_upload_part,
-    &fl_ingest_part,
-    &fl_dashboard_part,
-    &fl_manage_part,
-    &fl_accounts_part,
-    &fl_pages_part,
-    NULL,
+    {&fl_upload_part, FL_NODE_WEB},
+    {&fl_ingest_part, FL_NODE_INGEST},
+    {&fl_report_files_part, FL_NODE_WEB},
+    {&fl_dashboard_part, FL_NODE_WEB},
+    {&fl_manage_part, FL_NODE_WEB},
+    {&fl_accounts_part, FL_NODE_WEB},
+    {&fl_pages_part, FL_NODE_WEB},
 };
+
+const fl_server_part *const *fl_server_parts(fl_settings *settings) {
+    const fl_server_part *chosen[FL_COUNT(parts) + 1] = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < FL_COUNT(parts); i++) {
+        if (parts[i].roles & settings->roles) {
+            chosen[count++] = parts[i].part;
+        }
+    }
+    return fl_arena_copy(&settings->arena, chosen, 1, sizeof chosen);
+}

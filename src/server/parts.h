@@ -3,4 +3,5 @@
 
 #include "server/server.h"
 
-extern const fl_server_part *const fl_server_parts[]; /* ends with NULL */
+/* Those that the settings' roles have, ending with NULL, in the settings' arena. */
+const fl_server_part *const *fl_server_parts(fl_settings *settings);

@@ -42,7 +42,8 @@ typedef struct {
 
     /* The cluster. A back end is used when its first setting is not NULL. */
     const char *role;
-    unsigned roles; /* `role`, as FL_NODE_ bits */
+    unsigned roles;         /* `role`, as FL_NODE_ bits */
+    const char *ingest_url; /* for DSNs, in place of `public_url` */
     struct {
         const char *url;
     } postgres;

@@ -5,6 +5,7 @@
 #include "io/json_values.h"
 #include "io/yaml.h"
 #include "server/log.h"
+#include "server/roles.h"
 #include "server/setting_values.h"
 
 #include <ctype.h>
@@ -188,40 +189,22 @@ static bool apply_file(settings_reader *reader) {
     return apply_mapping(reader, root, "") || fl_fail_in(reader->error, reader->file);
 }
 
-static bool settle_public_url(fl_settings *settings, fl_error *error) {
-    fl_str url = fl_str_of(settings->public_url);
+static bool settle_url(const char *name, const char **value, fl_arena *arena, fl_error *error) {
+    if (!*value) {
+        return true;
+    }
+    fl_str url = fl_str_of(*value);
     while (fl_str_ends(url, "/")) {
         url.len--;
     }
     fl_str host = url;
     if (!(fl_str_eat(&host, "https://") || fl_str_eat(&host, "http://")) ||
         strpbrk(host.ptr, " ?#")) {
-        return fl_fail(error, "public_url: '%s' is not an address such as https://example.com",
-                       settings->public_url);
+        return fl_fail(error, "%s: '%s' is not an address such as https://example.com", name,
+                       *value);
     }
-    settings->public_url = fl_arena_str(&settings->arena, url).ptr;
-    return settings->public_url || fl_fail_memory(error);
-}
-
-static unsigned roles_named(fl_str name) {
-    return fl_str_iis(name, "ingest")   ? FL_NODE_INGEST
-           : fl_str_iis(name, "worker") ? FL_NODE_WORKER
-           : fl_str_iis(name, "web")    ? FL_NODE_WEB
-           : fl_str_iis(name, "all")    ? FL_NODE_ALL
-                                        : 0;
-}
-
-static bool settle_roles(fl_settings *settings, fl_error *error) {
-    for (fl_str rest = fl_str_of(settings->role); rest.len;) {
-        fl_str name = fl_str_trim(fl_str_next_part(&rest, ','));
-        unsigned named = roles_named(name);
-        if (!named) {
-            return fl_fail(error, "role: '%.*s' is not one of: ingest worker web all",
-                           FL_STR_ARG(name));
-        }
-        settings->roles |= named;
-    }
-    return true;
+    *value = fl_arena_str(arena, url).ptr;
+    return *value || fl_fail_memory(error);
 }
 
 static bool settle(fl_settings *settings, fl_error *error) {
@@ -233,8 +216,9 @@ static bool settle(fl_settings *settings, fl_error *error) {
         return fl_fail(error, "allowed_networks: '%s' is not a list such as 10.1.0.0/16, fd00::/8",
                        settings->allowed_networks);
     }
-    return settle_roles(settings, error) &&
-           (!settings->public_url || settle_public_url(settings, error));
+    return fl_settle_roles(settings, error) &&
+           settle_url("public_url", &settings->public_url, &settings->arena, error) &&
+           settle_url("ingest_url", &settings->ingest_url, &settings->arena, error);
 }
 
 static fl_settings_outcome read_all(settings_reader *reader, int argc, char **argv) {

@@ -65,6 +65,7 @@ const fl_setting fl_setting_table[] = {
     {PLAIN(SIZE, queue_max_size, "1GiB")},
 
     {PLAIN(TEXT, role, "all")},
+    {PLAIN(TEXT, ingest_url, NULL)},
     {PLAIN(TEXT, postgres.url, NULL), .has_no_flag = true},
 
     {PLAIN(TEXT, kafka.brokers, NULL)},

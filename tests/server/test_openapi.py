@@ -144,7 +144,7 @@ def test_real_requests_and_answers_have_the_described_shapes(serve):
     token = call("POST", "/api/v1/tokens", json_body={"name": "ci"}, status=201).json
     call("GET", "/api/v1/tokens")
     call("DELETE", "/api/v1/tokens/{id}", token["id"], status=204)
-    for path in ("/api/0", "/api/v1/queue", "/healthcheck", "/metrics", "/openapi.yaml"):
+    for path in ("/api/0", "/api/v1/queue", "/healthcheck", "/ready", "/metrics", "/openapi.yaml"):
         call("GET", path)
     call("GET", "/")
     call("GET", "/web/{file}", "main.js")

@@ -4,6 +4,7 @@
 #include "base/output_file.h"
 #include "base/path.h"
 #include "server/data_folder.h"
+#include "server/roles.h"
 #include "store/layout.h"
 #include "triage/sql/sqlite.h"
 
@@ -128,6 +129,10 @@ static const char *parent_of(const char *path, fl_arena *arena) {
 }
 
 bool fl_back_up(fl_settings *settings, const char *destination, fl_error *error) {
+    if (fl_uses_back_ends(settings)) {
+        return fl_fail(error, "these settings keep data outside the data folder: back up "
+                              "PostgreSQL, ClickHouse and the bucket with their own tools");
+    }
     const char *parent = parent_of(destination, &settings->arena);
     if (!parent) {
         return fl_fail_memory(error);

@@ -37,6 +37,9 @@ static void refuse_as_unknown(const fl_dispatcher *dispatcher, fl_http_request *
     if (methods.len) {
         fl_http_add_header(request, "Allow", fl_buffer_str(&methods));
         fl_http_fail(request, 405, "this address takes %s", fl_buffer_cstring(&methods));
+    } else if (dispatcher->role) {
+        fl_http_fail(request, 404, "there is nothing at this address on a node whose role is %s",
+                     dispatcher->role);
     } else {
         fl_http_fail(request, 404, "there is nothing at this address");
     }

@@ -12,6 +12,7 @@ typedef struct {
     fl_routes routes;
     /* Refuses a request by answering it. */
     void (*admit)(fl_server *server, fl_http_request *request, fl_access access);
+    const char *role;
     uint64_t body_limits[FL_BODY_KINDS];
     fl_body_memory body_memory;
     uint64_t client_timeout_ms;

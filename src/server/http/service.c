@@ -40,6 +40,7 @@ bool fl_http_start(const fl_http_options *options, fl_http_service **service, fl
     fl_dispatcher *dispatcher = &made->dispatcher;
     *dispatcher =
         (fl_dispatcher){.server = options->server,
+                        .role = options->role,
                         .routes = options->routes,
                         .admit = options->admit,
                         .body_memory.limit = options->max_body_memory,

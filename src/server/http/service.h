@@ -10,6 +10,7 @@ typedef struct {
     fl_routes routes;  /* borrowed */
     /* Sees each request's headers first, and refuses one by answering it. */
     void (*admit)(fl_server *server, fl_http_request *request, fl_access access);
+    const char *role;     /* named to those who ask for an unknown address; may be NULL */
     int listening_socket; /* taken over */
     uint64_t threads, max_connections, client_timeout_ms;
     uint64_t body_limits[FL_BODY_KINDS], max_body_memory;

@@ -9,11 +9,12 @@
 typedef struct fl_inbox {
     const char *folder; /* DATA/inbox */
     fl_queue *queue;
-    fl_event_store *events;
+    fl_event_store *events; /* NULL on a node that only ingests */
     fl_database *registry;
 
     struct fl_handler_pool *pool;
-    struct fl_pipeline *pipeline;
+    struct fl_pipeline *pipeline; /* NULL on one that is no worker */
+    struct fl_readiness *readiness;
     struct fl_courier *courier;
 } fl_inbox;
 

@@ -3,6 +3,7 @@
 #include "base/json_writer.h"
 #include "server/http/answer.h"
 #include "server/inbox/handler_pool.h"
+#include "server/inbox/readiness.h"
 #include "server/inbox/stores.h"
 #include "server/log.h"
 #include "server/metrics.h"
@@ -22,7 +23,9 @@ static void describe_queue(fl_server *server, fl_http_request *request) {
 }
 
 static const fl_route routes[] = {
-    {"GET", "/api/v1/queue", FL_ACCESS_MEMBER, .handle = describe_queue}, {0}};
+    {"GET", "/api/v1/queue", FL_ACCESS_MEMBER, .handle = describe_queue},
+    {"GET", "/ready", FL_ACCESS_PUBLIC, .handle = fl_handle_ready},
+    {0}};
 
 static void complain(const char *what, const fl_error *error) {
     fl_log(FL_LOG_ERROR, what, FL_LOG_TEXT("error", error->message));
@@ -53,13 +56,18 @@ static void stop(fl_server *server) {
     fl_inbox *inbox = server->inbox;
     fl_handler_pool_destroy(inbox->pool);
     inbox->pool = NULL;
-    fl_pipeline_stop(inbox->pipeline);
+    fl_readiness_destroy(inbox->readiness);
+    inbox->readiness = NULL;
+    if (inbox->pipeline) {
+        fl_pipeline_stop(inbox->pipeline);
+    }
     fl_inbox_close_queue(inbox);
 }
 
 static void release(fl_server *server) {
     fl_inbox *inbox = server->inbox;
     fl_handler_pool_destroy(inbox->pool);
+    fl_readiness_destroy(inbox->readiness);
     if (inbox->pipeline) {
         fl_pipeline_destroy(inbox->pipeline);
     }
@@ -75,18 +83,16 @@ static bool start(fl_server *server, fl_error *error) {
     }
     bool ok = fl_inbox_open_stores(inbox, &server->settings, error) &&
               (inbox->pool = fl_handler_pool_start(server, HANDLER_THREADS, error)) &&
-              (inbox->pipeline = start_pipeline(server, error));
+              (inbox->readiness = fl_readiness_start(server, error)) &&
+              (!(server->settings.roles & FL_NODE_WORKER) ||
+               (inbox->pipeline = start_pipeline(server, error)));
     if (!ok) {
         release(server);
     }
     return ok;
 }
 
-static void put_metrics(fl_server *server, fl_buffer *out) {
-    fl_inbox *inbox = server->inbox;
-    fl_pipeline_counts counts = fl_pipeline_count(inbox->pipeline);
-    fl_put_gauge(out, "inbox_backlog", "Messages that are accepted and not yet stored.",
-                 inbox->queue->backlog(inbox->queue));
+static void put_pipeline_metrics(fl_pipeline_counts counts, fl_buffer *out) {
     const char *name = "inbox_events_total";
     fl_put_metric_heading(out, name, "counter", "Events taken from the queue, by their end.");
     fl_put_sample(out, name, "result", "grouped", counts.events);
@@ -97,8 +103,20 @@ static void put_metrics(fl_server *server, fl_buffer *out) {
                    counts.store_errors);
 }
 
+static void put_metrics(fl_server *server, fl_buffer *out) {
+    fl_inbox *inbox = server->inbox;
+    fl_put_gauge(out, "inbox_backlog", "Messages that are accepted and not yet stored.",
+                 inbox->queue->backlog(inbox->queue));
+    fl_readiness_put_metrics(inbox->readiness, out);
+    if (inbox->pipeline) {
+        put_pipeline_metrics(fl_pipeline_count(inbox->pipeline), out);
+    }
+}
+
 void fl_inbox_note_symbols(const fl_server *server) {
-    fl_pipeline_note_symbols(server->inbox->pipeline);
+    if (server->inbox->pipeline) {
+        fl_pipeline_note_symbols(server->inbox->pipeline);
+    }
 }
 
 const fl_server_part fl_inbox_part = {

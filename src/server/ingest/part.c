@@ -62,8 +62,6 @@ static void post_minidump(fl_server *server, fl_http_request *request) {
     fl_handler_pool_submit(server->ingest->pool, request, fl_accept_minidump);
 }
 
-FL_DEFERRED(post_reports, fl_accept_reports)
-
 static const fl_route routes[] = {
     {"POST", "/api/{project}/envelope", FL_ACCESS_PUBLIC, FL_BODY_ENVELOPE,
      .handle = post_envelope},
@@ -74,8 +72,15 @@ static const fl_route routes[] = {
      .handle = post_unreal},
     {"OPTIONS", "/api/{project}/envelope", FL_ACCESS_PUBLIC, .handle = answer_preflight},
     {"OPTIONS", "/api/{project}/store", FL_ACCESS_PUBLIC, .handle = answer_preflight},
-    {"POST", "/api/v1/projects/{project}/reports", FL_ACCESS_MEMBER, FL_BODY_CRASH_FILE,
-     .handle = post_reports},
     {0}};
 
 const fl_server_part fl_ingest_part = {.routes = routes, .start = start, .stop = stop};
+
+FL_DEFERRED(post_reports, fl_accept_reports)
+
+static const fl_route file_routes[] = {{"POST", "/api/v1/projects/{project}/reports",
+                                        FL_ACCESS_MEMBER, FL_BODY_CRASH_FILE,
+                                        .handle = post_reports},
+                                       {0}};
+
+const fl_server_part fl_report_files_part = {.routes = file_routes};

@@ -3,4 +3,5 @@
 
 #include "server/server.h"
 
-extern const fl_server_part fl_ingest_part;
+/* What SDKs send by DSN, and the files that people send. */
+extern const fl_server_part fl_ingest_part, fl_report_files_part;

@@ -6,7 +6,11 @@
 
 static void put_dsn(fl_order *order, const fl_project *project, fl_str key) {
     fl_buffer url = {0};
-    fl_put_server_url(&url, order->server, order->request);
+    if (order->server->settings.ingest_url) {
+        fl_put(&url, order->server->settings.ingest_url);
+    } else {
+        fl_put_server_url(&url, order->server, order->request);
+    }
     fl_str rest = fl_buffer_str(&url);
     fl_str scheme = fl_str_next_part(&rest, ':');
     fl_str_eat(&rest, "//");

@@ -77,8 +77,7 @@ static void put_metrics(fl_server *server, fl_buffer *out) {
     fl_put_fetcher_metrics(shared->fetcher, out);
 }
 
-const fl_server_part fl_symbolicator_part = {.routes = fl_symbolicator_routes,
-                                             .start = start,
-                                             .stop = stop,
-                                             .release = release,
-                                             .put_metrics = put_metrics};
+const fl_server_part fl_symbolication_part = {
+    .start = start, .stop = stop, .release = release, .put_metrics = put_metrics};
+
+const fl_server_part fl_symbolicator_part = {.routes = fl_symbolicator_routes};

@@ -3,4 +3,5 @@
 
 #include "server/server.h"
 
-extern const fl_server_part fl_symbolicator_part;
+/* The sources and open files, which workers use too; and the routes. */
+extern const fl_server_part fl_symbolication_part, fl_symbolicator_part;

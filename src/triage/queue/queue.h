@@ -48,6 +48,8 @@ struct fl_queue {
     void (*finish)(fl_queue *self, fl_message_batch *batch, bool is_stored);
     /* Messages that are accepted and not yet stored. */
     uint64_t (*backlog)(fl_queue *self);
+    /* Whether a `put` could succeed now. It may wait. NULL in a queue that is never away. */
+    bool (*check)(fl_queue *self, fl_error *error);
     /* Gives every outstanding receipt first. */
     void (*close)(fl_queue *self);
 };

@@ -1,6 +1,7 @@
 #include "triage/work/pipeline.h"
 
 #include "base/clock.h"
+#include "triage/sql/lock.h"
 #include "triage/work/arrivals.h"
 #include "triage/work/chore.h"
 #include "triage/work/late_symbols.h"
@@ -13,6 +14,7 @@ enum {
     WORTHWHILE_BACKLOG = 128,
     GATHERING_MS = 40,
     PAUSE_AFTER_FAILURE_MS = 500,
+    TURN_WAIT_MS = 100,
     SWEEP_INTERVAL_MS = 3000,
     TRIMS_PER_CAP = 32 /* so a burst overshoots the cap on bytes by about this part of it */
 };
@@ -22,30 +24,71 @@ struct fl_pipeline {
     fl_threads workers;
     fl_sweeper store_sweeper, source_sweeper;
     fl_chore store_sweep, source_sweep, trim;
+    fl_lock lead; /* its holder does the regular chores for the whole cluster */
+    pthread_mutex_t lead_mutex;
     atomic_bool is_stopping;
     atomic_uint_fast64_t events, failures, store_errors, bytes_since_trim;
 };
 
+/* Nobody leads while the registry is away. */
+static bool leads(fl_pipeline *pipeline) {
+    bool is_held = false;
+    fl_error ignored;
+    pthread_mutex_lock(&pipeline->lead_mutex);
+    fl_lock_try(&pipeline->lead, &is_held, &ignored);
+    pthread_mutex_unlock(&pipeline->lead_mutex);
+    return is_held;
+}
+
+static bool has_had_burst(const fl_pipeline *pipeline) {
+    uint64_t cap = pipeline->options.retention.max_bytes;
+    return cap && pipeline->bytes_since_trim > cap / TRIMS_PER_CAP;
+}
+
+/* Two at once would both evict the same excess. */
+static bool trim_in_turn(fl_pipeline *pipeline, fl_error *error) {
+    const fl_plant *plant = &pipeline->options.plant;
+    fl_lock turn = fl_lock_named(plant->registry, FL_STR("trim"));
+    bool is_held = false;
+    bool ok = true;
+    while (!pipeline->is_stopping && (ok = fl_lock_try(&turn, &is_held, error)) && !is_held) {
+        usleep(TURN_WAIT_MS * 1000);
+    }
+    if (is_held) {
+        pipeline->bytes_since_trim = 0;
+        ok = plant->events->trim(plant->events, pipeline->options.retention, fl_wall_ms(), error);
+        fl_lock_release(&turn);
+    }
+    return ok;
+}
+
 static void trim(void *context) {
     fl_pipeline *pipeline = context;
-    const fl_plant *plant = &pipeline->options.plant;
     fl_error error;
-    pipeline->bytes_since_trim = 0;
-    if (!plant->events->trim(plant->events, pipeline->options.retention, fl_wall_ms(), &error)) {
-        plant->complain("old events could not be evicted", &error);
+    if ((has_had_burst(pipeline) || leads(pipeline)) && !trim_in_turn(pipeline, &error)) {
+        pipeline->options.plant.complain("old events could not be evicted", &error);
     }
 }
 
-static void sweep(void *sweeper) {
-    fl_sweep(sweeper);
+static void sweep_store(void *context) {
+    fl_pipeline *pipeline = context;
+    if (leads(pipeline)) {
+        fl_sweep(&pipeline->store_sweeper);
+    }
+}
+
+static void sweep_sources(void *context) {
+    fl_pipeline *pipeline = context;
+    if (leads(pipeline)) {
+        fl_sweep(&pipeline->source_sweeper);
+    }
 }
 
 static void follow_up(fl_pipeline *pipeline, const fl_arrivals *arrivals) {
     pipeline->events += arrivals->events;
     pipeline->failures += arrivals->failures;
-    uint64_t cap = pipeline->options.retention.max_bytes;
-    uint64_t untrimmed = pipeline->bytes_since_trim += arrivals->bytes;
-    if (cap && untrimmed > cap / TRIMS_PER_CAP) {
+    pipeline->bytes_since_trim += arrivals->bytes;
+    if (has_had_burst(pipeline)) {
         fl_chore_prompt(&pipeline->trim);
     }
     if (arrivals->wants_fetch) {
@@ -105,11 +148,13 @@ fl_pipeline *fl_pipeline_start(const fl_pipeline_options *options, fl_error *err
     }
     pipeline->options = *options;
     const fl_plant *plant = &pipeline->options.plant;
+    pipeline->lead = fl_lock_named(plant->registry, FL_STR("chores"));
+    pthread_mutex_init(&pipeline->lead_mutex, NULL);
     pipeline->store_sweeper = (fl_sweeper){.plant = plant, .is_stopping = &pipeline->is_stopping};
     pipeline->source_sweeper =
         (fl_sweeper){.plant = plant, .is_stopping = &pipeline->is_stopping, .asks_sources = true};
-    pipeline->store_sweep = fl_chore_of(sweep, &pipeline->store_sweeper, SWEEP_INTERVAL_MS);
-    pipeline->source_sweep = fl_chore_of(sweep, &pipeline->source_sweeper, SWEEP_INTERVAL_MS);
+    pipeline->store_sweep = fl_chore_of(sweep_store, pipeline, SWEEP_INTERVAL_MS);
+    pipeline->source_sweep = fl_chore_of(sweep_sources, pipeline, SWEEP_INTERVAL_MS);
     pipeline->trim = fl_chore_of(trim, pipeline, options->trim_interval_ms);
     if (fl_chore_start(&pipeline->trim, error) && fl_chore_start(&pipeline->store_sweep, error) &&
         (!plant->symbols.sources->list.count || fl_chore_start(&pipeline->source_sweep, error)) &&
@@ -130,6 +175,8 @@ void fl_pipeline_destroy(fl_pipeline *pipeline) {
     fl_chore_stop(&pipeline->store_sweep);
     fl_chore_stop(&pipeline->source_sweep);
     fl_chore_stop(&pipeline->trim);
+    fl_lock_release(&pipeline->lead);
+    pthread_mutex_destroy(&pipeline->lead_mutex);
     fl_sweeper_free(&pipeline->store_sweeper);
     fl_sweeper_free(&pipeline->source_sweeper);
     free(pipeline);
