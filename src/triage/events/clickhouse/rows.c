@@ -81,10 +81,10 @@ void fl_put_attachment_row(fl_buffer *rows, const fl_attachment *attachment, uin
     put_text(rows, fl_bytes_as_str(attachment->contents));
 }
 
-void fl_put_session_row(fl_buffer *rows, const fl_session_count *count, uint64_t version) {
-    const fl_app_session *session = &count->session;
-    const uint64_t numbers[] = {version,         count->received_ms,    session->started_ms,
-                                session->weight, count->crashed_weight, count->user_digest};
+void fl_put_session_row(fl_buffer *rows, const fl_app_session *session, uint64_t user_digest,
+                        uint64_t version, uint64_t received_ms) {
+    const uint64_t numbers[] = {version, received_ms, session->started_ms, session->weight,
+                                user_digest};
     put_number(rows, session->project);
     put_id(rows, session->id);
     fl_put_raw(rows, numbers, sizeof numbers);

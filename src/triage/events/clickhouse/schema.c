@@ -31,7 +31,7 @@ static const table tables[] = {
      "project, event_id, position", FL_CLICKHOUSE_DAY_MS, 32},
     {"sessions",
      "project UInt64, id FixedString(16), version UInt64, received_ms UInt64,\n"
-     "  started_ms UInt64, weight UInt64, crashed_weight UInt64, user_digest UInt64,\n"
+     "  started_ms UInt64, weight UInt64, user_digest UInt64,\n"
      "  has_crashed UInt8, release $, environment $",
      "project, id, has_crashed, user_digest", FL_CLICKHOUSE_WEEK_MS, 8192},
     {"evictions", "scope UInt8, version UInt64, before_ms UInt64", "scope", 0, 8192},

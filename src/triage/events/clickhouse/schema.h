@@ -5,7 +5,8 @@
  * - A row whose `group_id` is 0 could not be processed, and is in no count.
  * - Rows of `events` and `attachments` are evicted unless FL_CLICKHOUSE_IS_KEPT holds.
  * - `sessions` is grouped by id. The row with the greatest `version` came first, and gives the
- *   start, weight, release and environment. The user is that of the first row that has one. */
+ *   start, weight, release and environment. The user is that of the first row that has one, and
+ *   it has crashed if any row says so. */
 #pragma once
 
 #include "base/buffer.h"

@@ -2,9 +2,9 @@
  * done again in full, and the copies that this leaves are read as one. */
 #include "base/clock.h"
 #include "base/map.h"
-#include "io/digest.h"
 #include "triage/events/clickhouse/rows.h"
 #include "triage/events/clickhouse/store.h"
+#include "triage/user_digest.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
@@ -35,15 +35,19 @@ static uint64_t falling_version(uint64_t stamp) {
     return UINT64_MAX - stamp;
 }
 
-bool fl_clickhouse_user_digest(fl_str user, uint64_t *digest, fl_error *error) {
-    fl_digest whole = {{0}};
-    *digest = 0;
-    if (user.len && !fl_digest_of(FL_SHA256, user, &whole, error)) {
-        return false;
+/* `digits` stand in for an id that is gone. */
+static bool digest_of(fl_str user, fl_str digits, uint64_t *digest, fl_error *error) {
+    fl_digest made = {{0}};
+    bool ok = digits.len || fl_user_digest(user, &made, error);
+    digits = fl_str_take(fl_str_or(digits, fl_str_of(made.text)), DIGEST_DIGITS);
+    if (!fl_str_eat_hex_digits(&digits, digest)) {
+        *digest = 0;
     }
-    fl_str digits = {whole.text, user.len ? DIGEST_DIGITS : 0};
-    fl_str_eat_hex_digits(&digits, digest);
-    return true;
+    return ok;
+}
+
+bool fl_clickhouse_user_digest(fl_str user, uint64_t *digest, fl_error *error) {
+    return digest_of(user, FL_NO_STR, digest, error);
 }
 
 /* What is stored under one event's id. */
@@ -152,9 +156,11 @@ typedef struct {
 
 static bool put_event(event_rows *rows, const fl_event *event, uint64_t version, fl_error *error) {
     uint64_t user = 0;
-    bool ok = fl_clickhouse_user_digest(event->user, &user, error);
+    bool ok = digest_of(event->user, event->user_digest, &user, error);
     fl_put_count_row(&rows->counts, event, user, version);
-    fl_put_event_row(&rows->events, event, user, version);
+    if (!event->is_evicted) {
+        fl_put_event_row(&rows->events, event, user, version);
+    }
     return ok;
 }
 
@@ -195,15 +201,12 @@ static bool add_sessions(fl_clickhouse *client, const fl_event_batch *batch, fl_
     uint64_t stamp = take_stamps(batch->session_count);
     for (size_t i = 0; i < batch->session_count; i++) {
         const fl_app_session *session = &batch->sessions[i];
-        fl_session_count count = {
-            .session = *session,
-            .crashed_weight = session->outcome == FL_SESSION_CRASHED ? session->weight : 0,
-            .received_ms = now_ms};
-        if (!fl_clickhouse_user_digest(session->user, &count.user_digest, error)) {
+        uint64_t user = 0;
+        if (!digest_of(session->user, session->user_digest, &user, error)) {
             fl_buffer_free(&rows);
             return false;
         }
-        fl_put_session_row(&rows, &count, falling_version(stamp + i));
+        fl_put_session_row(&rows, session, user, falling_version(stamp + i), now_ms);
     }
     return fl_clickhouse_insert(client, "sessions", &rows, error);
 }
@@ -229,24 +232,4 @@ bool fl_clickhouse_revise(fl_event_store *self, const fl_event *events, size_t c
     }
     free_lookup(&l);
     return insert_events(client, &rows, ok, error);
-}
-
-bool fl_clickhouse_add_event_counts(fl_event_store *store, const fl_event_count *counts,
-                                    size_t count, fl_error *error) {
-    fl_buffer rows = {0};
-    uint64_t version = take_stamps(1);
-    for (size_t i = 0; i < count; i++) {
-        fl_put_count_row(&rows, &counts[i].event, counts[i].user_digest, version);
-    }
-    return fl_clickhouse_insert(fl_clickhouse_of(store), "counts", &rows, error);
-}
-
-bool fl_clickhouse_add_session_counts(fl_event_store *store, const fl_session_count *counts,
-                                      size_t count, fl_error *error) {
-    fl_buffer rows = {0};
-    uint64_t stamp = take_stamps(count);
-    for (size_t i = 0; i < count; i++) {
-        fl_put_session_row(&rows, &counts[i], falling_version(stamp + i));
-    }
-    return fl_clickhouse_insert(fl_clickhouse_of(store), "sessions", &rows, error);
 }
