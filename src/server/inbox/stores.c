@@ -2,6 +2,7 @@
 
 #include "server/data_folder.h"
 #include "store/layout.h"
+#include "triage/events/clickhouse_events.h"
 #include "triage/events/sqlite_events.h"
 #include "triage/queue/sqlite_queue.h"
 #include "triage/registry/registry.h"
@@ -20,6 +21,14 @@ static bool make_private_folder(const char *path, fl_error *error) {
            (chmod(path, S_IRWXU) == 0 || fl_fail_errno(error, path));
 }
 
+static fl_event_store *open_events(const fl_settings *settings, const char *path, fl_error *error) {
+    fl_clickhouse_options options = {settings->clickhouse.url, settings->clickhouse.database,
+                                     settings->clickhouse.user, settings->clickhouse.password,
+                                     settings->clickhouse.cluster};
+    return options.url ? fl_clickhouse_events_open(&options, error)
+                       : fl_sqlite_events_open(path, error);
+}
+
 bool fl_inbox_open_stores(fl_inbox *inbox, fl_settings *settings, fl_error *error) {
     inbox->folder = path_of(settings, "");
     const char *registry = path_of(settings, FL_REGISTRY_FILE);
@@ -30,7 +39,7 @@ bool fl_inbox_open_stores(fl_inbox *inbox, fl_settings *settings, fl_error *erro
     }
     return make_private_folder(inbox->folder, error) &&
            (inbox->registry = fl_registry_open(registry, error)) &&
-           (inbox->events = fl_sqlite_events_open(events, error)) &&
+           (inbox->events = open_events(settings, events, error)) &&
            (inbox->queue = fl_sqlite_queue_open(queue, settings->queue_max_size, error));
 }
 

@@ -51,7 +51,10 @@ class ClickHouse:
 
     def start(self) -> None:
         """Also starts it again, on the same port, after `stop` or `kill`."""
-        command = [tool("clickhouse-server", "/usr/sbin"), f"--config-file={self.folder}/config.xml"]
+        command = [
+            tool("clickhouse-server", "/usr/sbin"),
+            f"--config-file={self.folder}/config.xml",
+        ]
         with self.log.open("a") as log:
             self.process = subprocess.Popen(command, cwd=self.folder, stdout=log, stderr=log)
         eventually(self._is_ready)

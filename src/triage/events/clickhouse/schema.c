@@ -63,9 +63,10 @@ static void put_table(fl_buffer *sql, const fl_clickhouse_layout *layout, const 
     put_columns(sql, t->columns, layout->is_current);
     fl_put(sql, "\n) ENGINE = ");
     if (*layout->cluster) {
-        fl_printf(sql,
-                  "ReplicatedReplacingMergeTree('/clickhouse/faultline/%s/%s', '{replica}', version)",
-                  layout->database, t->name);
+        fl_printf(
+            sql,
+            "ReplicatedReplacingMergeTree('/clickhouse/faultline/%s/%s', '{replica}', version)",
+            layout->database, t->name);
     } else {
         fl_put(sql, "ReplacingMergeTree(version)");
     }

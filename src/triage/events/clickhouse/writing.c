@@ -103,7 +103,8 @@ static void note_stored(lookup *l, fl_cursor *row) {
 static bool look_up_some(fl_clickhouse *client, lookup *l, size_t start, size_t end,
                          fl_error *error) {
     fl_buffer sql = {0};
-    fl_put(&sql, "SELECT project, id, version, received_ms FROM events PREWHERE (project, id) IN (");
+    fl_put(&sql,
+           "SELECT project, id, version, received_ms FROM events PREWHERE (project, id) IN (");
     for (size_t i = start; i < end; i++) {
         fl_printf(&sql, "%s(%" PRIu64 ",", i > start ? "," : "", l->events[i].project);
         fl_clickhouse_put_id(&sql, l->events[i].id);
