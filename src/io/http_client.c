@@ -1,12 +1,14 @@
 #include "io/http_client.h"
 
 #include "io/address.h"
+#include "io/digest.h"
 #include "io/libcurl.h"
 #include "io/text.h"
 #include "io/unpack.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 
 enum { MAX_REDIRECTS = 10, MAX_UNWANTED_BODY = 1 << 20, BYTES_THAT_BREAK_SILENCE = 16 };
 
@@ -63,6 +65,15 @@ static size_t take_body(char *data, size_t one, size_t size, void *context) {
     return ok && !e->was_cut_short ? size : 0;
 }
 
+static size_t take_header(char *data, size_t one, size_t size, void *etag) {
+    (void)one;
+    fl_str line = {data, size};
+    if (fl_str_eat(&line, "etag:")) {
+        fl_put_str(etag, fl_str_trim(line));
+    }
+    return size;
+}
+
 static size_t give_body(char *data, size_t one, size_t size, void *context) {
     (void)one;
     exchange *e = context;
@@ -117,6 +128,10 @@ static void set_basics(exchange *e, const char *url) {
     SET(XFERINFOFUNCTION, note_progress);
     SET(XFERINFODATA, e);
     SET(NOPROGRESS, 0L);
+    if (t->etag) {
+        SET(HEADERFUNCTION, take_header);
+        SET(HEADERDATA, t->etag);
+    }
 }
 
 static void set_body(exchange *e) {
@@ -143,6 +158,17 @@ static bool add_header(exchange *e, const char *line) {
     return longer || fl_fail_memory(e->error);
 }
 
+/* S3 insists on it, even for an empty body. */
+static bool add_body_digest(exchange *e) {
+    fl_digest digest;
+    if (!fl_digest_of(FL_SHA256, e->transfer->body, &digest, e->error)) {
+        return false;
+    }
+    char line[128];
+    snprintf(line, sizeof line, "x-amz-content-sha256: %s", digest.text);
+    return add_header(e, line);
+}
+
 static bool set_credentials(exchange *e) {
     const fl_transfer *t = e->transfer;
     bool ok = true;
@@ -156,9 +182,7 @@ static bool set_credentials(exchange *e) {
         SET(USERNAME, t->aws.access_key);
         SET(PASSWORD, t->aws.secret_key);
         fl_buffer_free(&scheme);
-        /* S3 insists on the digest of the body, here an empty one. */
-        ok = add_header(e, "x-amz-content-sha256: "
-                           "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855");
+        ok = add_body_digest(e);
     }
     return ok;
 }

@@ -34,6 +34,7 @@ typedef struct {
      * its first megabyte. */
     fl_transfer_writer *write;
     fl_buffer *answer;
+    fl_buffer *etag; /* if set, takes that header's value */
 
     void (*show_progress)(void *context, uint64_t bytes_sent);
     void *context;
@@ -48,7 +49,7 @@ typedef struct {
     const char *allowed_networks; /* exceptions to that, as io/address.h lists them */
     bool accepts_invalid_certificates;
 
-    /* With a region, the request is signed for S3. */
+    /* With a region, the request is signed for S3, with its `body`. */
     struct {
         const char *region, *access_key, *secret_key;
     } aws;

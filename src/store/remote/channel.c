@@ -1,34 +1,17 @@
 #include "store/remote/channel.h"
 
 #include "base/clock.h"
+#include "io/s3/amazon.h"
 
-#include <ctype.h>
-
-enum {
-    TIMEOUTS_BEFORE_PAUSE = 3,
-    PAUSE_SECONDS = 60,
-    MAX_ANSWER_SIZE = 1 << 20,
-    MAX_CODE_LENGTH = 64
-};
-
-/* S3 names its reason, such as SignatureDoesNotMatch. Nothing else of an answer is repeated. */
-static fl_str s3_error_code(const fl_buffer *answer) {
-    fl_str text = answer ? fl_buffer_str(answer) : FL_NO_STR;
-    size_t at = fl_str_find(text, "<Code>");
-    text = at == FL_NOT_FOUND ? FL_NO_STR : fl_str_drop(text, at + strlen("<Code>"));
-    size_t length = 0;
-    while (length < fl_min(text.len, MAX_CODE_LENGTH) && isalnum((uint8_t)text.ptr[length])) {
-        length++;
-    }
-    return fl_str_take(text, length);
-}
+enum { TIMEOUTS_BEFORE_PAUSE = 3, PAUSE_SECONDS = 60, MAX_ANSWER_SIZE = 1 << 20 };
 
 static fl_download_status status_of_answer(const fl_source *source, int status,
                                            const fl_buffer *answer, fl_error *cause) {
     if (status / 100 == 2) {
         return FL_DOWNLOAD_OK;
     }
-    fl_str code = source->type == FL_SOURCE_S3 ? s3_error_code(answer) : FL_NO_STR;
+    fl_str code = source->type == FL_SOURCE_S3 && answer ? fl_s3_error_code(fl_buffer_str(answer))
+                                                         : FL_NO_STR;
     fl_error_set(cause, "HTTP status %d%s%.*s", status, code.len ? ", " : "", FL_STR_ARG(code));
     if (status == 401 || status == 403 || fl_str_is(code, "AuthorizationHeaderMalformed")) {
         return FL_DOWNLOAD_NO_PERMISSION;

@@ -2,6 +2,7 @@
 
 #include "base/json_writer.h"
 #include "io/json_values.h"
+#include "io/s3/amazon.h"
 #include "store/remote/source_identity.h"
 
 enum { MAX_TEXT_LENGTH = 16 << 10 };
@@ -142,8 +143,7 @@ static void read_s3(reader *r, fl_source *source) {
     if (!parts[0].len || (count && count != 2) || strpbrk(source->region, " /\\:@?#\r\n")) {
         reject(r, "region", "must be a name, or a list of a name and an endpoint");
     }
-    fl_str usual = fl_arena_printf(r->arena, "https://s3.%s.amazonaws.com%s", source->region,
-                                   fl_str_starts(parts[0], "cn-") ? ".cn" : "");
+    fl_str usual = fl_s3_usual_endpoint(r->arena, source->region);
     source->root = checked_url(r, "region's endpoint", kept(r, "region", count ? parts[1] : usual));
     source->account = text_or(r, "access_key", "");
     source->secret = text_or(r, "secret_key", "");
