@@ -46,3 +46,21 @@ target_link_libraries(event_store_subject PUBLIC faultline_settings SQLite::SQLi
 set_target_properties(event_store_subject PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_link_libraries(test_event_counts PRIVATE event_store_subject)
 target_link_libraries(test_event_store PRIVATE event_store_subject)
+
+# The programs of tests/cluster need servers, so pytest runs them, from beside the command.
+set(clickhouse_sources ${FAULTLINE_SERVER_SOURCES})
+list(FILTER clickhouse_sources INCLUDE REGEX "^src/triage/events/clickhouse/")
+list(TRANSFORM clickhouse_sources PREPEND ${PROJECT_SOURCE_DIR}/)
+add_library(clickhouse_subject OBJECT EXCLUDE_FROM_ALL ${clickhouse_sources})
+target_link_libraries(clickhouse_subject PUBLIC faultline_settings)
+set_target_properties(clickhouse_subject PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+file(GLOB programs CONFIGURE_DEPENDS ../cluster/*.c)
+foreach(source ${programs})
+  cmake_path(GET source STEM name)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_include_directories(${name} PRIVATE .)
+  target_link_libraries(${name} PRIVATE
+    unit_support clickhouse_subject event_store_subject unit_product)
+  add_dependencies(unit_tests ${name})
+endforeach()

@@ -11,6 +11,7 @@ typedef struct {
     size_t attachment_count;
     const fl_app_session *sessions;
     size_t session_count;
+    bool are_events_unknown; /* as keep_unknown has just found, so a store need not look again */
 } fl_event_batch;
 
 /* 0 is no limit. */

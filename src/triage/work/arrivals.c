@@ -101,8 +101,13 @@ bool fl_store_arrivals(const fl_plant *plant, const fl_message_batch *batch, fl_
     /* The registry would take an event that is sent again for the return of its issue. */
     bool ok = add_messages(&y, plant->registry, batch, error) &&
               plant->events->keep_unknown(plant->events, y.events.items, &y.events.count, error);
-    fl_event_batch all = {y.events.items,      y.events.count,   y.attachments.items,
-                          y.attachments.count, y.sessions.items, y.sessions.count};
+    fl_event_batch all = {.events = y.events.items,
+                          .event_count = y.events.count,
+                          .attachments = y.attachments.items,
+                          .attachment_count = y.attachments.count,
+                          .sessions = y.sessions.items,
+                          .session_count = y.sessions.count,
+                          .are_events_unknown = true};
     ok = ok && fl_registry_note_batch(plant->registry, &all, error) &&
          plant->events->add(plant->events, &all, error);
     *arrivals = tally(&y);

@@ -30,22 +30,27 @@ CONFIG = """<yandex>
       <quota>default</quota>
     </{user}>
   </users>
+  {more}
 </yandex>
 """
 
 
-class ClickHouse:
-    """Runs once it is made. `folder` gets its data and its log."""
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
 
-    def __init__(self, folder: Path):
+
+class ClickHouse:
+    """Runs once it is made. `folder` gets its data and its log, and `more` goes into its settings."""
+
+    def __init__(self, folder: Path, more: str = ""):
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
         self.log = folder / "clickhouse.log"
-        with socket.create_server(("127.0.0.1", 0)) as listener:
-            self.port = int(listener.getsockname()[1])
+        self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.password = secrets.token_hex(12)
-        config = CONFIG.format(port=self.port, folder=folder, user=USER, password=self.password)
+        config = CONFIG.format(port=self.port, folder=folder, user=USER, password=self.password, more=more)
         (folder / "config.xml").write_text(config)
         self.start()
 

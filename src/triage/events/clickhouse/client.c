@@ -11,7 +11,7 @@ enum {
     CONNECT_SECONDS = 3,
     TOTAL_SECONDS = 120,
     /* The first that takes all of the current schema and settings. */
-    FIRST_CURRENT_MAJOR = 23,
+    FIRST_CURRENT_MAJOR = 24,
     MAX_ERROR_LENGTH = 300
 };
 
@@ -114,7 +114,7 @@ static void put_url(fl_buffer *url, const fl_clickhouse *client, const request *
         fl_put(url, "&async_insert=0&max_partitions_per_insert_block=0");
         fl_put(url, *options->cluster ? "&insert_quorum=auto&insert_quorum_timeout=60000" : "");
     } else if (client->is_current) {
-        fl_put(url, "&do_not_merge_across_partitions_select_final=0");
+        fl_put(url, "&do_not_merge_across_partitions_select_final=0&max_partition_size_to_drop=0");
     }
 }
 

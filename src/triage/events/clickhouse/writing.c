@@ -178,7 +178,7 @@ static bool add_events(fl_clickhouse *client, const fl_event_batch *batch, fl_er
     lookup l;
     event_rows rows = {0};
     bool ok = start_lookup(&l, batch->events, batch->event_count, error) &&
-              look_up(client, &l, batch->event_count, error);
+              (batch->are_events_unknown || look_up(client, &l, batch->event_count, error));
     uint64_t version = take_stamps(1);
     for (size_t i = 0; ok && i < batch->event_count; i++) {
         ok = !is_new(&l, i) || put_event(&rows, &batch->events[i], version, error);
