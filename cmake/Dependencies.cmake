@@ -6,7 +6,8 @@ if(APPLE AND HOMEBREW)
   execute_process(COMMAND ${HOMEBREW} --prefix
     OUTPUT_VARIABLE homebrew_prefix OUTPUT_STRIP_TRAILING_WHITESPACE)
   list(APPEND CMAKE_PREFIX_PATH ${homebrew_prefix}/opt/libarchive ${homebrew_prefix}/opt/curl
-    ${homebrew_prefix}/opt/expat ${homebrew_prefix}/opt/zlib ${homebrew_prefix})
+    ${homebrew_prefix}/opt/expat ${homebrew_prefix}/opt/zlib ${homebrew_prefix}/opt/libpq
+    ${homebrew_prefix})
 endif()
 
 find_package(Threads REQUIRED)

@@ -3,6 +3,7 @@
 find_path(MICROHTTPD_INCLUDE_DIR microhttpd.h REQUIRED)
 find_library(MICROHTTPD_LIBRARY microhttpd REQUIRED)
 find_package(SQLite3 3.35 REQUIRED)
+find_package(PostgreSQL 12 REQUIRED)
 find_path(ARGON2_INCLUDE_DIR argon2.h REQUIRED)
 find_library(ARGON2_LIBRARY argon2 REQUIRED)
 find_path(BROTLI_INCLUDE_DIR brotli/decode.h REQUIRED)
@@ -14,6 +15,7 @@ target_include_directories(faultline_server SYSTEM PRIVATE
   ${MICROHTTPD_INCLUDE_DIR} ${ARGON2_INCLUDE_DIR} ${BROTLI_INCLUDE_DIR})
 target_link_libraries(faultline_server PRIVATE
   ${MICROHTTPD_LIBRARY} SQLite::SQLite3 ${ARGON2_LIBRARY} ${BROTLI_LIBRARY})
+target_link_libraries(faultline_server PRIVATE PostgreSQL::PostgreSQL)
 faultline_make_program(faultline_server)
 
 # The server carries its OpenAPI description as an array of bytes.

@@ -40,6 +40,7 @@ add_command_sources(test_watcher "^src/reload/watch/")
 # And these of the server.
 set(store_sources ${FAULTLINE_SERVER_SOURCES})
 list(FILTER store_sources INCLUDE REGEX "^src/triage/(events/sqlite|sql)/")
+list(FILTER store_sources EXCLUDE REGEX "/postgres/")
 list(TRANSFORM store_sources PREPEND ${PROJECT_SOURCE_DIR}/)
 add_library(event_store_subject OBJECT EXCLUDE_FROM_ALL ${store_sources})
 target_link_libraries(event_store_subject PUBLIC faultline_settings SQLite::SQLite3)

@@ -29,6 +29,11 @@ static fl_event_store *open_events(const fl_settings *settings, const char *path
                        : fl_sqlite_events_open(path, error);
 }
 
+static fl_registry *open_registry(const fl_settings *settings, const char *path, fl_error *error) {
+    return settings->postgres.url ? fl_postgres_registry_open(settings->postgres.url, error)
+                                  : fl_registry_open(path, error);
+}
+
 bool fl_inbox_open_stores(fl_inbox *inbox, fl_settings *settings, fl_error *error) {
     inbox->folder = path_of(settings, "");
     const char *registry = path_of(settings, FL_REGISTRY_FILE);
@@ -38,7 +43,7 @@ bool fl_inbox_open_stores(fl_inbox *inbox, fl_settings *settings, fl_error *erro
         return fl_fail_memory(error);
     }
     return make_private_folder(inbox->folder, error) &&
-           (inbox->registry = fl_registry_open(registry, error)) &&
+           (inbox->registry = open_registry(settings, registry, error)) &&
            (inbox->events = open_events(settings, events, error)) &&
            (inbox->queue = fl_sqlite_queue_open(queue, settings->queue_max_size, error));
 }
