@@ -11,7 +11,7 @@ CONFIGURE := cmake -S . -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$(absp
 export FAULTLINE_BUILD := $(abspath $(BUILD))
 
 .PHONY: all command sanitized demo demo-server test lint format bench check-install check-macos
-.PHONY: install clean test-needs test-programs test-tools
+.PHONY: install clean test-cluster test-needs test-programs test-tools
 ifneq ($(MAKECMDGOALS),test-needs)
 .NOTPARALLEL:
 endif
@@ -32,14 +32,19 @@ demo-server: setup-curl all
 	@scripts/demo-server.sh $(BUILD)/faultline $(BUILD)/libfaultline-sdk.a
 
 # The sanitizers' own exit status is 1, which the command uses for bad input.
-test: export ASAN_OPTIONS := exitcode=99
-test: export UBSAN_OPTIONS := exitcode=99:print_stacktrace=1
-test: export FAULTLINE := $(FAULTLINE_BUILD)/sanitized/faultline
+test test-cluster: export ASAN_OPTIONS := exitcode=99
+test test-cluster: export UBSAN_OPTIONS := exitcode=99:print_stacktrace=1
+test test-cluster: export FAULTLINE := $(FAULTLINE_BUILD)/sanitized/faultline
 test: export FAULTLINE_INSTALL_FROM := $(FAULTLINE_BUILD)/debug
 test: setup-test
 	@$(MAKE) --no-print-directory --jobs=2 test-needs
 	ctest --test-dir $(BUILD)/sanitized --output-on-failure --no-tests=error
-	$(VENV)/bin/pytest -n auto --dist worksteal tests $(ARGS)
+	$(VENV)/bin/pytest -n auto --dist worksteal tests --ignore=tests/cluster $(ARGS)
+
+# Its tests mostly wait, for a consumer group or for a back end to return.
+test-cluster: setup-test setup-cluster test-tools $(VENV)/cluster.installed sanitized
+	$(VENV)/bin/pytest -n 4 --dist loadfile --cluster tests/cluster tests/inbox \
+		--ignore=tests/inbox/embedded $(ARGS)
 
 # The downloads go on while the compiler works.
 test-needs: test-tools test-programs
@@ -76,7 +81,8 @@ clean:
 	rm -rf $(BUILD)
 
 .PHONY: setup-build setup-curl setup-python setup-llvm setup-bench setup-test setup-lint
-setup-build setup-curl setup-python setup-llvm setup-bench setup-test setup-lint:
+.PHONY: setup-cluster
+setup-build setup-curl setup-python setup-llvm setup-bench setup-test setup-cluster setup-lint:
 	@$(SETUP) $(@:setup-%=%)
 
 $(BUILD)/build.ninja: | setup-build

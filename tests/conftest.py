@@ -12,10 +12,15 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 from support.builder import Builder  # noqa: E402
+from support.cluster import Backends  # noqa: E402
 from support.command import Faultline  # noqa: E402
 from support.folders import BUILD, CHECKOUT  # noqa: E402
 from support.server import Server  # noqa: E402
 from support.tools import missing  # noqa: E402
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--cluster", action="store_true", help="run tests/inbox on a cluster")
 
 
 def pytest_configure() -> None:
@@ -45,14 +50,29 @@ def faultline(faultline_path: Path, tmp_path_factory: pytest.TempPathFactory) ->
     return Faultline(faultline_path, tmp_path_factory.mktemp("home"))
 
 
+@pytest.fixture(scope="session")
+def backends(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Backends]:
+    """A cluster's services. A test that takes one away must bring it back."""
+    with Backends(tmp_path_factory.mktemp("backends")) as started:
+        yield started
+
+
+@pytest.fixture
+def installation() -> Callable[..., Server]:
+    """What `serve` starts. The inbox's tests can have a cluster instead."""
+    return Server
+
+
 @pytest.fixture
 def serve(
-    faultline: Faultline, tmp_path_factory: pytest.TempPathFactory
+    installation: Callable[..., Server],
+    faultline: Faultline,
+    tmp_path_factory: pytest.TempPathFactory,
 ) -> Iterator[Callable[..., Server]]:
     """`serve("--flag", config={...})` starts a server with a new data folder, for this test."""
     with ExitStack() as servers:
         yield lambda *arguments, **options: servers.enter_context(
-            Server(faultline, tmp_path_factory.mktemp("server") / "data", *arguments, **options)
+            installation(faultline, tmp_path_factory.mktemp("server") / "data", *arguments, **options)
         )
 
 

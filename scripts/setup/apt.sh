@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs missing packages on Debian and Ubuntu.
-# Usage: apt.sh build|curl|python|llvm|bench|test|lint
+# Usage: apt.sh build|curl|python|llvm|bench|test|cluster|lint
 set -euo pipefail
 
 build=(build-essential cmake ninja-build libarchive-dev libdeflate-dev libiberty-dev
@@ -27,6 +27,7 @@ test)
     [[ $(uname -m) == aarch64 ]] || required+=(g++-aarch64-linux-gnu)
     required+=(qemu-user)
     ;;
+cluster) required=(clickhouse-server postgresql) ;;
 lint) required=("${build[@]}" libcmocka-dev clang-format-19 clang-tidy-19 shellcheck
     node-typescript) ;;
 *)

@@ -1,14 +1,28 @@
+"""These tests run on a single server, or with --cluster on a cluster."""
+
 import pytest
 
+from support.cluster import Cluster
 from support.command import Faultline
 from support.inbox import Inbox
 from support.server import Server
 
 
 @pytest.fixture(scope="session")
-def shared_server(faultline_path, tmp_path_factory):
+def installation(request):
+    """What starts a server, with the arguments of `Server`."""
+    if not request.config.getoption("cluster"):
+        return Server
+    backends = request.getfixturevalue("backends")
+    return lambda faultline, data, *arguments, **options: Cluster(
+        faultline, data, backends, *arguments, **options
+    )
+
+
+@pytest.fixture(scope="session")
+def shared_server(installation, faultline_path, tmp_path_factory):
     folder = tmp_path_factory.mktemp("shared")
-    with Server(Faultline(faultline_path, folder), folder / "data") as server:
+    with installation(Faultline(faultline_path, folder), folder / "data") as server:
         yield server
 
 

@@ -16,10 +16,10 @@ NEW_PASSWORD = "änother pass phrase"
 
 
 @pytest.fixture(scope="module")
-def server(faultline_path, tmp_path_factory):
+def server(installation, faultline_path, tmp_path_factory):
     folder = tmp_path_factory.mktemp("accounts")
     faultline = Faultline(faultline_path, folder)
-    with Server(faultline, folder / "data", "--public-url", PUBLIC_URL) as server:
+    with installation(faultline, folder / "data", "--public-url", PUBLIC_URL) as server:
         yield server
 
 

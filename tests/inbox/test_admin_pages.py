@@ -24,9 +24,9 @@ def browser():
 
 
 @pytest.fixture(scope="module")
-def server(faultline_path, tmp_path_factory):
+def server(installation, faultline_path, tmp_path_factory):
     folder = tmp_path_factory.mktemp("admin-pages")
-    with Server(Faultline(faultline_path, folder), folder / "data") as server:
+    with installation(Faultline(faultline_path, folder), folder / "data") as server:
         yield server
 
 

@@ -4,17 +4,16 @@ import pytest
 
 from support.flood import Flood, stored_ids
 from support.inbox import Inbox, envelope, named_crash
-from support.server import Server
 
 
-@pytest.mark.parametrize("end", [Server.kill, Server.stop])
+@pytest.mark.parametrize("end", ["kill", "stop"])
 def test_an_end_under_load_loses_no_acknowledged_event(serve, end):
     inbox = Inbox(serve())
     acknowledged = set()
     for _ in range(2):
         with Flood(inbox) as flood:
             flood.wait_for(40)
-            end(inbox.server)
+            getattr(inbox.server, end)()
         acknowledged |= set(flood.acknowledged)
         inbox.server.start()
     stored = stored_ids(inbox)

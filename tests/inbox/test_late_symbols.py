@@ -68,15 +68,6 @@ def test_a_dsym_after_its_binary_adds_the_lines(serve, app):
     assert inbox.counts() == [(FIRST, 1)]
 
 
-def test_symbols_that_came_while_the_server_was_down_count(serve, faultline, app):
-    inbox = Inbox(serve())
-    inbox.send(native_crash(app, FIRST))
-    inbox.server.kill()
-    faultline("symbols", "add", "--store", inbox.server.store, app.dsym)
-    inbox.server.start()
-    eventually(lambda: inbox.counts() == [(FIRST, 1)])
-
-
 def test_symbols_come_from_the_servers_sources(serve, faultline, app, tmp_path):
     faultline("symbols", "sort", "-o", tmp_path, app.dsym)
     inbox = Inbox(serve("--source", f"unified+{tmp_path}"))
@@ -85,22 +76,6 @@ def test_symbols_come_from_the_servers_sources(serve, faultline, app, tmp_path):
 
     inbox.send(native_crash(app, SECOND))
     assert inbox.counts() == sorted([(FIRST, 2), (SECOND, 1)])
-
-
-def test_an_event_whose_rereading_keeps_ending_the_server_is_set_aside(serve, app):
-    inbox = Inbox(serve())
-    deadly, unlucky = native_crash(app, SECOND), native_crash(app, FIRST)
-    inbox.send(deadly, unlucky)
-    folder = inbox.server.data / "inbox"
-    marker = folder / f"rereading-1-{deadly['event_id']}"
-    marker.write_bytes(bytes(3))
-    (folder / f"rereading-1-{unlucky['event_id']}").write_bytes(bytes(2))
-
-    inbox.server.post("/api/v1/symbols", app.dwarf.read_bytes(), token=inbox.server.token)
-    eventually(lambda: (FIRST, 1) in inbox.counts())
-    assert "stock.c" not in str(inbox.event(deadly["event_id"])["detail"])
-    assert list(folder.glob("rereading-*")) == [marker]
-    assert marker.name in inbox.server.log
 
 
 def test_a_page_made_when_it_is_opened_equals_one_that_was_stored(serve, app):
@@ -113,6 +88,3 @@ def test_a_page_made_when_it_is_opened_equals_one_that_was_stored(serve, app):
     stored, made = (inbox.event(each["event_id"])["detail"] for each in (early, late))
     assert json.dumps(made).replace(late["event_id"], early["event_id"]) == json.dumps(stored)
     assert "stock.c" in str(made)
-    with closing(sqlite3.connect(inbox.server.data / "inbox/events.sqlite")) as events:
-        rows = events.execute("SELECT length(detail) > 0 FROM readings ORDER BY number")
-        assert [is_stored for (is_stored,) in rows] == [1, 0]

@@ -23,9 +23,9 @@ MARKUP = '<img src=x onerror="alert(1)">&amp;'
 
 
 @pytest.fixture(scope="module")
-def server(faultline_path, tmp_path_factory):
+def server(installation, faultline_path, tmp_path_factory):
     folder = tmp_path_factory.mktemp("pages")
-    with Server(Faultline(faultline_path, folder), folder / "data") as server:
+    with installation(Faultline(faultline_path, folder), folder / "data") as server:
         account = {**MEMBER, "role": "member"}
         server.post("/api/v1/users", json_body=account, token=server.token, status=201)
         yield server
