@@ -22,6 +22,7 @@ const fl_command fl_serve_command = {
             "  --source [LAYOUT+]URL         a symbol source, or a folder; may be repeated\n"
             "  --sources FILE                a list of them, in YAML or JSON\n"
             "  --public-url URL              where clients reach it, when behind a proxy\n"
+            "  --role ROLE                   in a cluster: ingest, worker or web (default: all)\n"
             "  --symbolicator-routes MODE    open: they need no token; token: they do;\n"
             "                                auto: open only on loopback with no --public-url\n"
             "  --connect-to-reserved-ips     let requests name sources at private addresses\n"
