@@ -42,7 +42,8 @@ test: setup-test
 	$(VENV)/bin/pytest -n auto --dist worksteal tests --ignore=tests/cluster $(ARGS)
 
 # Its tests mostly wait, for a consumer group or for a back end to return.
-test-cluster: setup-test setup-cluster test-tools $(VENV)/cluster.installed sanitized
+test-cluster: setup-test setup-cluster test-tools $(VENV)/cluster.installed $(BUILD)/sanitized/build.ninja
+	@cmake --build $(BUILD)/sanitized --target all unit_tests
 	$(VENV)/bin/pytest -n 4 --dist loadfile --cluster tests/cluster tests/inbox \
 		--ignore=tests/inbox/embedded $(ARGS)
 

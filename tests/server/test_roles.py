@@ -34,17 +34,17 @@ def variables(settings):
 def test_a_role_is_refused_without_every_back_end(faultline, tmp_path, away, lacking):
     del away[lacking]
     flags = ("--role", "worker", "--data", tmp_path / "data")
-    assert f"needs {lacking}" in faultline("serve", *flags, env=variables(away), status=2).err
+    assert f"needs {lacking}" in faultline("serve", *flags, env=variables(away), status=2).stderr
     assert not (tmp_path / "data").exists()
 
 
 def test_an_unknown_role_is_refused(faultline):
-    assert "'boss' is not one of" in faultline("serve", "--role", "web, boss", status=2).err
+    assert "'boss' is not one of" in faultline("serve", "--role", "web, boss", status=2).stderr
 
 
 def test_a_backup_of_a_node_is_refused(faultline, tmp_path, away):
     result = faultline("backup", tmp_path / "copy", env=variables(away), status=1)
-    assert "with their own tools" in result.err
+    assert "with their own tools" in result.stderr
 
 
 def test_a_single_server_is_ready_and_its_dsn_can_have_another_address(serve):

@@ -4,6 +4,7 @@
 #include "server/http/answer.h"
 #include "server/log.h"
 #include "server/metrics.h"
+#include "triage/events/clickhouse_events.h"
 #include "triage/work/chore.h"
 
 #include <stdatomic.h>
@@ -41,9 +42,7 @@ static bool ask_queue(const fl_inbox *inbox, fl_error *error) {
 }
 
 static bool ask_event_store(const fl_inbox *inbox, fl_error *error) {
-    fl_event absent = {0};
-    size_t count = 1;
-    return inbox->events->keep_unknown(inbox->events, &absent, &count, error);
+    return fl_clickhouse_events_check(inbox->events, error);
 }
 
 /* An ingest node remembers the keys that it has seen, and the dashboard reads no queue. */
