@@ -72,7 +72,9 @@ def serve(
     """`serve("--flag", config={...})` starts a server with a new data folder, for this test."""
     with ExitStack() as servers:
         yield lambda *arguments, **options: servers.enter_context(
-            installation(faultline, tmp_path_factory.mktemp("server") / "data", *arguments, **options)
+            installation(
+                faultline, tmp_path_factory.mktemp("server") / "data", *arguments, **options
+            )
         )
 
 

@@ -9,7 +9,6 @@ import yaml
 from support.accounts import PASSWORD, Person, add_account, signed_in
 from support.command import Faultline
 from support.inbox import Inbox
-from support.server import Server
 
 PUBLIC_URL = "https://crashes.example.com/inbox"
 NEW_PASSWORD = "änother pass phrase"

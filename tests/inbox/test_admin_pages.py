@@ -12,7 +12,6 @@ from support.browser import PHONE, chromium, visitor
 from support.command import HANG_SECONDS, Faultline
 from support.folders import CHECKOUT
 from support.inbox import Inbox, named_crash
-from support.server import Server
 
 MARKUP = "<img src=x onerror=alert(1)>"
 

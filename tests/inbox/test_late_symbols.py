@@ -1,8 +1,6 @@
 """Crashes that came before their symbols are named and regrouped by themselves."""
 
 import json
-import sqlite3
-from contextlib import closing
 
 import pytest
 

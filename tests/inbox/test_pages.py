@@ -14,7 +14,7 @@ from support.folders import CHECKOUT
 from support.guard import Guards, place
 from support.inbox import Inbox, envelope, named_crash
 from support.sdk import Sdk
-from support.server import Server, eventually
+from support.server import eventually
 
 REPORT = CHECKOUT / "examples/Shop.crash"
 DWARF = CHECKOUT / "examples/Shop.app.dSYM/Contents/Resources/DWARF/Shop"

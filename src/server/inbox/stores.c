@@ -44,7 +44,8 @@ bool fl_inbox_open_stores(fl_inbox *inbox, fl_settings *settings, fl_error *erro
     }
     return make_private_folder(inbox->folder, error) &&
            (inbox->registry = open_registry(settings, registry, error)) &&
-           (inbox->events = open_events(settings, events, error)) &&
+           (settings->roles == FL_NODE_INGEST ||
+            (inbox->events = open_events(settings, events, error))) &&
            (inbox->queue = fl_sqlite_queue_open(queue, settings->queue_max_size, error));
 }
 
