@@ -5,12 +5,14 @@ import secrets
 import signal
 import socket
 import subprocess
+import sys
+from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlencode
 
 from support.command import HANG_SECONDS
 from support.server import eventually
-from support.tools import tool
+from support.tools import missing, tool
 
 USER = "faultline"
 CONFIG = """<yandex>
@@ -54,12 +56,12 @@ class ClickHouse:
         (folder / "config.xml").write_text(config)
         self.start()
 
+    def _command(self) -> list[str]:
+        return [tool("clickhouse-server", "/usr/sbin"), f"--config-file={self.folder}/config.xml"]
+
     def start(self) -> None:
         """Also starts it again, on the same port, after `stop` or `kill`."""
-        command = [
-            tool("clickhouse-server", "/usr/sbin"),
-            f"--config-file={self.folder}/config.xml",
-        ]
+        command = self._command()
         with self.log.open("a") as log:
             self.process = subprocess.Popen(command, cwd=self.folder, stdout=log, stderr=log)
         eventually(self._is_ready)
@@ -108,3 +110,13 @@ class ClickHouse:
 
     def __exit__(self, *_: object) -> None:
         self.kill()
+
+
+class Chdb(ClickHouse):
+    """The current engine. It asks for no password."""
+
+    def _command(self) -> list[str]:
+        if not find_spec("chdb"):
+            missing("chdb is not installed")
+        front = Path(__file__).with_name("chdb_front.py")
+        return [sys.executable, "-I", str(front), str(self.folder / "data"), str(self.port)]

@@ -1,5 +1,7 @@
 #include "triage/events/clickhouse/store.h"
 
+#include "triage/events/clickhouse/reading.h"
+
 #include <stdlib.h>
 
 static void close_store(fl_event_store *self) {
@@ -14,6 +16,17 @@ static const fl_event_store operations = {
     .trim = fl_clickhouse_trim,
     .delete_release = fl_clickhouse_delete_release,
     .delete_project = fl_clickhouse_delete_project,
+    .group_totals = fl_clickhouse_group_totals,
+    .timeline = fl_clickhouse_timeline,
+    .group_timelines = fl_clickhouse_group_timelines,
+    .users = fl_clickhouse_users,
+    .facets = fl_clickhouse_facets,
+    .health = fl_clickhouse_health,
+    .list = fl_clickhouse_list,
+    .event = fl_clickhouse_event,
+    .attachments = fl_clickhouse_attachments,
+    .missing = fl_clickhouse_missing,
+    .lacking = fl_clickhouse_lacking,
     .close = close_store,
 };
 
