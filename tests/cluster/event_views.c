@@ -217,7 +217,7 @@ static void revise_events(void) {
 static fl_event_store *open_store(int count, char **words) {
     static fl_clickhouse_options options;
     if (count == 4) {
-        options = (fl_clickhouse_options){words[0], words[1], words[2], words[3]};
+        options = (fl_clickhouse_options){words[0], words[1], words[2], words[3], NULL};
         return fl_clickhouse_events_open(&options, &error);
     }
     return count == 1 ? fl_sqlite_events_open(words[0], &error) : NULL;

@@ -85,7 +85,7 @@ fl_event event_number(size_t number, fl_arena *arena) {
 }
 
 static fl_attachment any_attachment(const fl_event *event, uint32_t position) {
-    fl_attachment attachment = {event->project, event->id, position, event->received_ms};
+    fl_attachment attachment = {event->project, event->id, position, .received_ms = event->received_ms};
     attachment.name = any_word();
     attachment.content_type = any_word();
     attachment.size = random_below(1000);
@@ -117,7 +117,7 @@ fl_event_batch any_batch(size_t first, size_t count, fl_arena *arena) {
             attachments[attached++] = any_attachment(&events[i], position);
         }
     }
-    return (fl_event_batch){events, count, attachments, attached, sessions, count};
+    return (fl_event_batch){events, count, attachments, attached, sessions, .session_count = count};
 }
 
 static void choose_groups(fl_event_filter *filter, fl_arena *arena) {

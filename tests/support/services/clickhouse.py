@@ -21,7 +21,7 @@ CONFIG = """<yandex>
   <http_port>{port}</http_port>
   <path>{folder}/data/</path>
   <mark_cache_size>268435456</mark_cache_size>
-  <users_config>config.xml</users_config>
+  <users_config>server.xml</users_config>
   <profiles><default><background_pool_size>4</background_pool_size></default></profiles>
   <quotas><default/></quotas>
   <users>
@@ -53,11 +53,11 @@ class ClickHouse:
         self.url = f"http://127.0.0.1:{self.port}"
         self.password = secrets.token_hex(12)
         config = CONFIG.format(port=self.port, folder=folder, user=USER, password=self.password, more=more)
-        (folder / "config.xml").write_text(config)
+        (folder / "server.xml").write_text(config)
         self.start()
 
     def _command(self) -> list[str]:
-        return [tool("clickhouse-server", "/usr/sbin"), f"--config-file={self.folder}/config.xml"]
+        return [tool("clickhouse-server", "/usr/sbin"), f"--config-file={self.folder}/server.xml"]
 
     def start(self) -> None:
         """Also starts it again, on the same port, after `stop` or `kill`."""
