@@ -1,6 +1,7 @@
 """A cluster on loopback: its back ends, and nodes that together look like one server."""
 
 import itertools
+import os
 import re
 import shutil
 from collections import Counter
@@ -14,12 +15,13 @@ from uuid import uuid4
 from support.command import Faultline
 from support.front import Front
 from support.server import TOKEN, Server
-from support.services.clickhouse import ClickHouse
+from support.services.clickhouse import Chdb, ClickHouse
 from support.services.kafka import Kafka
 from support.services.postgres import Postgres
 from support.services.s3 import S3
 
 ROLES = ("ingest", "ingest", "worker", "worker", "web")
+ENGINE = Chdb if os.environ.get("FAULTLINE_TEST_CLICKHOUSE") == "chdb" else ClickHouse
 SENT_BY_DSN = re.compile(r"/api/[^/]+/(envelope|store|minidump|unreal)\b")
 
 
@@ -30,7 +32,7 @@ class Backends:
         with ExitStack() as started:
             self.kafka = started.enter_context(Kafka())
             self.postgres = started.enter_context(Postgres(folder / "postgres"))
-            self.clickhouse = started.enter_context(ClickHouse(folder / "clickhouse"))
+            self.clickhouse = started.enter_context(ENGINE(folder / "clickhouse"))
             self.s3 = started.enter_context(S3(folder / "s3"))
             self._started = started.pop_all()
 
