@@ -52,14 +52,30 @@ void fl_note_release(fl_sql *sql, uint64_t project, fl_str name, uint64_t seen_m
     }
 }
 
-bool fl_is_later_release(fl_sql *sql, uint64_t project, fl_str release, fl_str other) {
+/* False where it takes the order of first sight. */
+static bool names_decide(fl_str release, fl_str other, bool *is_later) {
     if (!release.len || !other.len || fl_str_eq(release, other)) {
-        return release.len > other.len;
+        *is_later = release.len > other.len;
+        return true;
     }
     fl_version version;
     fl_version other_version;
-    if (fl_version_parse(release, &version) && fl_version_parse(other, &other_version)) {
-        return fl_version_compare(&version, &other_version) > 0;
-    }
-    return position_of(sql, project, release) > position_of(sql, project, other);
+    bool have_versions =
+        fl_version_parse(release, &version) && fl_version_parse(other, &other_version);
+    *is_later = have_versions && fl_version_compare(&version, &other_version) > 0;
+    return have_versions;
+}
+
+bool fl_release_follows(const fl_release *release, const fl_release *other) {
+    bool is_later;
+    return names_decide(release->name, other->name, &is_later)
+               ? is_later
+               : release->position > other->position;
+}
+
+bool fl_is_later_release(fl_sql *sql, uint64_t project, fl_str release, fl_str other) {
+    bool is_later;
+    return names_decide(release, other, &is_later)
+               ? is_later
+               : position_of(sql, project, release) > position_of(sql, project, other);
 }

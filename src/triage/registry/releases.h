@@ -21,4 +21,5 @@ bool fl_registry_releases(fl_registry *registry, uint64_t project, fl_arena *are
 /* For the registry's own transactions. */
 void fl_note_release(fl_sql *sql, uint64_t project, fl_str name, uint64_t seen_ms);
 /* By version if both have one, or else by first sight. Any is later than none. */
+bool fl_release_follows(const fl_release *release, const fl_release *other);
 bool fl_is_later_release(fl_sql *sql, uint64_t project, fl_str release, fl_str other);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "triage/registry/issues.h"
+#include "triage/registry/news.h"
 #include "triage/registry/outbox.h"
 #include "triage/registry/projects.h"
 #include "triage/registry/releases.h"
@@ -102,29 +103,38 @@ static void note_event(fl_sql *sql, const fl_event *event, fl_group former_group
     }
 }
 
-static void note_events(fl_sql *sql, const fl_event *events, const fl_group *former_groups,
-                        size_t count) {
+static bool note_news(fl_registry *registry, const fl_sightings *news, fl_error *error) {
     fl_arena arena = {0};
-    for (size_t i = 0; i < count; i++) {
-        note_event(sql, &events[i], former_groups ? former_groups[i] : 0, &arena);
+    fl_sql *sql = fl_sql_begin(registry, FL_SQL_WRITE, error);
+    for (size_t i = 0; i < news->count; i++) {
+        const fl_sighting *sighting = &news->items[i];
+        if (sighting->event) {
+            note_event(sql, sighting->event, 0, &arena);
+        } else {
+            fl_note_release(sql, sighting->project, sighting->release, fl_wall_ms());
+        }
         fl_arena_reset(&arena);
     }
     fl_arena_free(&arena);
+    return fl_sql_end(sql, error);
 }
 
 bool fl_registry_note_batch(fl_registry *registry, const fl_event_batch *batch, fl_error *error) {
-    fl_sql *sql = fl_sql_begin(registry, FL_SQL_WRITE, error);
-    for (size_t i = 0; i < batch->session_count; i++) {
-        const fl_app_session *session = &batch->sessions[i];
-        fl_note_release(sql, session->project, session->release, fl_wall_ms());
-    }
-    note_events(sql, batch->events, NULL, batch->event_count);
-    return fl_sql_end(sql, error);
+    fl_sightings news = {0};
+    bool ok = fl_registry_find_news(registry, batch, &news, error) &&
+              (!news.count || note_news(registry, &news, error));
+    fl_vec_free(&news);
+    return ok;
 }
 
 bool fl_registry_note_revisions(fl_registry *registry, const fl_event *events,
                                 const fl_group *former_groups, size_t count, fl_error *error) {
+    fl_arena arena = {0};
     fl_sql *sql = fl_sql_begin(registry, FL_SQL_WRITE, error);
-    note_events(sql, events, former_groups, count);
+    for (size_t i = 0; i < count; i++) {
+        note_event(sql, &events[i], former_groups[i], &arena);
+        fl_arena_reset(&arena);
+    }
+    fl_arena_free(&arena);
     return fl_sql_end(sql, error);
 }

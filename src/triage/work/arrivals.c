@@ -69,15 +69,19 @@ static bool add_message(yield *y, const fl_message *message, fl_error *error) {
 /* A project may have been deleted while its messages waited. */
 static bool add_messages(yield *y, fl_registry *registry, const fl_message_batch *batch,
                          fl_error *error) {
+    enum { EXISTS = 1, IS_GONE };
+    fl_map projects = {0};
     bool ok = true;
-    bool has_project = false;
     for (size_t i = 0; ok && i < batch->count; i++) {
         const fl_message *message = &batch->messages[i];
-        if (!i || message->project != message[-1].project) {
-            ok = fl_registry_has_project(registry, message->project, &has_project, error);
-        }
-        ok = ok && (!has_project || add_message(y, message, error));
+        uint64_t known = fl_map_get(&projects, message->project);
+        bool exists = known == EXISTS;
+        ok = known || (fl_registry_has_project(registry, message->project, &exists, error) &&
+                       (fl_map_put(&projects, message->project, exists ? EXISTS : IS_GONE) ||
+                        fl_fail_memory(error)));
+        ok = ok && (!exists || add_message(y, message, error));
     }
+    fl_map_free(&projects);
     return ok;
 }
 
