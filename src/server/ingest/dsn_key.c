@@ -45,6 +45,12 @@ static bool is_within_rate(fl_rate_limit *limit, fl_http_request *request, uint6
     return !seconds;
 }
 
+static bool find_project(const fl_server *server, fl_str key, uint64_t *project, fl_error *error) {
+    fl_key_copy *copy = server->ingest->keys;
+    return copy ? fl_key_copy_find(copy, key, project, error)
+                : fl_registry_project_of_key(server->inbox->registry, key, project, error);
+}
+
 uint64_t fl_admit_key(fl_server *server, fl_http_request *request, fl_str key) {
     uint64_t named = 0;
     uint64_t project = 0;
@@ -52,7 +58,7 @@ uint64_t fl_admit_key(fl_server *server, fl_http_request *request, fl_str key) {
     if (!key.len) {
         fl_http_fail(request, 401,
                      "this request needs a DSN's key, as sentry_key in X-Sentry-Auth or the query");
-    } else if (!fl_registry_project_of_key(server->inbox->registry, key, &project, &error)) {
+    } else if (!find_project(server, key, &project, &error)) {
         fl_http_fail(request, 503, "%s", error.message);
     } else if (!project || !fl_str_to_number(fl_http_segment(request, "project"), &named) ||
                named != project) {

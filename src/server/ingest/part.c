@@ -15,7 +15,9 @@ static bool start(fl_server *server, fl_error *error) {
     *ingest = (fl_ingest){.pool = fl_handler_pool_start(server, server->settings.threads, error),
                           .rate_limit = {.per_minute = server->settings.max_envelopes_per_minute,
                                          .lock = PTHREAD_MUTEX_INITIALIZER}};
-    if (!ingest->pool) {
+    if (!ingest->pool || (server->settings.postgres.url &&
+                          !(ingest->keys = fl_key_copy_start(server->inbox->registry, error)))) {
+        fl_handler_pool_destroy(ingest->pool);
         free(ingest);
         return false;
     }
@@ -25,6 +27,7 @@ static bool start(fl_server *server, fl_error *error) {
 
 static void stop(fl_server *server) {
     fl_handler_pool_destroy(server->ingest->pool);
+    fl_key_copy_destroy(server->ingest->keys);
     fl_map_free(&server->ingest->rate_limit.counts);
     free(server->ingest);
 }

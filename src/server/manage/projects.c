@@ -1,8 +1,10 @@
 #include "io/text.h"
 #include "server/manage/orders.h"
+#include "server/ingest/key_copy.h"
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <unistd.h>
 
 static void put_dsn(fl_order *order, const fl_project *project, fl_str key) {
     fl_buffer url = {0};
@@ -116,15 +118,25 @@ bool fl_order_rename_project(fl_order *order) {
            (is_done ? show_changed(order) : refuse_name(order));
 }
 
+/* So that a key is refused by every node once its end has been confirmed. */
+static void outlast_copies_of_keys(const fl_order *order) {
+    if (order->server->settings.postgres.url) {
+        usleep(FL_KEY_COPY_LIFE_MS * 1000);
+    }
+}
+
 /* The events go first, so that a failure leaves a project that can be deleted again; and then
  * those that came meanwhile. */
 bool fl_order_delete_project(fl_order *order) {
     fl_event_store *events = order->events;
     uint64_t id = order->project.id;
     order->status = 204;
-    return events->delete_project(events, id, order->error) &&
-           fl_registry_delete_project(order->registry, id, order->error) &&
-           events->delete_project(events, id, order->error);
+    if (!events->delete_project(events, id, order->error) ||
+        !fl_registry_delete_project(order->registry, id, order->error)) {
+        return false;
+    }
+    outlast_copies_of_keys(order);
+    return events->delete_project(events, id, order->error);
 }
 
 bool fl_order_add_key(fl_order *order) {
@@ -151,8 +163,12 @@ bool fl_order_revoke_key(fl_order *order) {
     if (!has_key(&order->project, key)) {
         return fl_order_refuse(order, 404, "the project has no such key");
     }
-    return fl_registry_revoke_key(order->registry, order->project.id, key, &is_done,
-                                  order->error) &&
-           (is_done ? show_changed(order)
-                    : fl_order_refuse(order, 409, "this is the only key: add another first"));
+    if (!fl_registry_revoke_key(order->registry, order->project.id, key, &is_done, order->error)) {
+        return false;
+    }
+    if (!is_done) {
+        return fl_order_refuse(order, 409, "this is the only key: add another first");
+    }
+    outlast_copies_of_keys(order);
+    return show_changed(order);
 }

@@ -4,6 +4,8 @@
 #include "io/digest.h"
 #include "triage/registry/rows.h"
 
+#include <stdlib.h>
+
 enum { KEY_DIGITS = 32 };
 
 #define SELECT_PROJECTS "SELECT id, name, created_ms, slug FROM projects "
@@ -68,6 +70,35 @@ bool fl_registry_project_of_key(fl_registry *registry, fl_str key, uint64_t *pro
     *project = fl_sql_first_number(
         sql, FL_SQL("SELECT project FROM project_keys WHERE public_key = $1", fl_sql_text(key)));
     return fl_sql_end(sql, error);
+}
+
+static bool read_key_owner(void *item, const fl_sql_value *columns, fl_arena *arena) {
+    fl_key_owner *owner = item;
+    owner->project = columns[1].number;
+    return fl_keep_text(&owner->key, columns[0], arena);
+}
+
+bool fl_registry_key_owners(fl_registry *registry, fl_arena *arena, fl_key_owners *owners,
+                            fl_error *error) {
+    fl_sql *sql = fl_sql_begin(registry, FL_SQL_READ, error);
+    owners->items = fl_read_rows(
+        sql, FL_PLAIN_SQL("SELECT public_key, project FROM project_keys ORDER BY public_key"),
+        read_key_owner, sizeof *owners->items, arena, &owners->count);
+    return fl_sql_end(sql, error);
+}
+
+static int compare_with_owner(const void *wanted, const void *item) {
+    const fl_str *a = wanted;
+    const fl_str *b = &((const fl_key_owner *)item)->key;
+    int order = memcmp(a->ptr, b->ptr, fl_min(a->len, b->len));
+    return order ? order : (a->len > b->len) - (a->len < b->len);
+}
+
+uint64_t fl_owner_of_key(const fl_key_owners *owners, fl_str key) {
+    const fl_key_owner *owner =
+        owners->count ? bsearch(&key, owners->items, owners->count, sizeof *owner, compare_with_owner)
+                      : NULL;
+    return owner ? owner->project : 0;
 }
 
 static bool add_key(fl_sql *sql, uint64_t project) {

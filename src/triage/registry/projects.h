@@ -32,6 +32,22 @@ bool fl_registry_has_project(fl_registry *registry, uint64_t id, bool *exists, f
 bool fl_registry_project_of_key(fl_registry *registry, fl_str key, uint64_t *project,
                                 fl_error *error);
 
+typedef struct {
+    fl_str key;
+    uint64_t project;
+} fl_key_owner;
+
+typedef struct {
+    fl_key_owner *items; /* by key */
+    size_t count;
+} fl_key_owners;
+
+/* Every project's keys. */
+bool fl_registry_key_owners(fl_registry *registry, fl_arena *arena, fl_key_owners *owners,
+                            fl_error *error);
+/* The key's project, or 0. */
+uint64_t fl_owner_of_key(const fl_key_owners *owners, fl_str key);
+
 /* These two take the project's name and slug, and change nothing if another has that slug. A new
  * project gets its id and one key. */
 bool fl_registry_add_project(fl_registry *registry, fl_project *project, bool *is_done,
