@@ -2,6 +2,7 @@
 
 #include "server/accounts/browser.h"
 #include "server/accounts/forms.h"
+#include "server/admission.h"
 #include "server/http/answer.h"
 #include "server/http/listener.h"
 #include "server/tokens.h"
@@ -47,18 +48,20 @@ static const char *reason_for_token(const fl_server *server, const fl_http_reque
     }
 }
 
-static void admit_token(fl_server *server, fl_http_request *request, fl_access access,
-                        fl_str secret) {
-    fl_token_kind kind = fl_tokens_identify(server->tokens, secret);
+/* These two let the request in, or answer it. */
+static void admit_token(fl_http_request *request, fl_token_kind kind) {
     if (kind == FL_TOKEN_UNKNOWN) {
         fl_http_fail(request, 401, "the token is wrong, or has been revoked");
-    } else if (kind == FL_TOKEN_UPLOAD && access != FL_ACCESS_UPLOAD) {
+    } else if (kind == FL_TOKEN_UPLOAD && fl_http_access(request) != FL_ACCESS_UPLOAD) {
         fl_http_fail(request, 403, "this token may only upload symbols");
+    } else {
+        fl_http_let_in(request);
     }
 }
 
 /* The account is read anew each time, so a removal or a new role holds at once in every process. */
-static void admit_person(fl_server *server, fl_http_request *request, fl_access access) {
+static void admit_person(fl_server *server, fl_http_request *request) {
+    fl_access access = fl_http_access(request);
     fl_account account;
     fl_error error;
     if (!fl_find_signed_in(server, request, &account, &error)) {
@@ -67,8 +70,29 @@ static void admit_person(fl_server *server, fl_http_request *request, fl_access 
         fl_http_fail(request, 401, "this sign-in has ended: sign in again");
     } else if (!account.is_admin && access != FL_ACCESS_MEMBER && access != FL_ACCESS_UPLOAD) {
         fl_http_fail(request, 403, "only an admin may do this");
+    } else if (fl_admit_origin(server, request)) {
+        fl_http_let_in(request);
+    }
+}
+
+static bool find_bearer(const fl_http_request *request, fl_str *secret) {
+    fl_str header = fl_http_header(request, "Authorization");
+    bool is_bearer = fl_str_eat(&header, "Bearer ");
+    *secret = fl_str_trim(header);
+    return is_bearer;
+}
+
+static void admit_by_registry(fl_server *server, fl_http_request *request, fl_arena *arena) {
+    (void)arena;
+    fl_str secret;
+    fl_token_kind kind;
+    fl_error error;
+    if (!find_bearer(request, &secret)) {
+        admit_person(server, request);
+    } else if (fl_tokens_identify_shared(server->tokens, secret, &kind, &error)) {
+        admit_token(request, kind);
     } else {
-        fl_admit_origin(server, request);
+        fl_refuse_for_now(request, &error);
     }
 }
 
@@ -78,11 +102,16 @@ void fl_admit(fl_server *server, fl_http_request *request, fl_access access) {
     if (access == FL_ACCESS_PUBLIC || (access == FL_ACCESS_SYMBOLICATOR && !reason)) {
         return;
     }
-    fl_str secret = fl_http_header(request, "Authorization");
-    if (fl_str_eat(&secret, "Bearer ")) {
-        admit_token(server, request, access, fl_str_trim(secret));
-    } else if (fl_sign_in_cookie(request).len) {
-        admit_person(server, request, access);
+    fl_str secret;
+    bool has_token = find_bearer(request, &secret);
+    bool has_cookie = fl_sign_in_cookie(request).len != 0;
+    fl_token_kind kind = has_token ? fl_tokens_identify(server->tokens, secret) : FL_TOKEN_UNKNOWN;
+    if (server->admission && (has_token || has_cookie) && kind == FL_TOKEN_UNKNOWN) {
+        fl_defer_admission(server, request, admit_by_registry);
+    } else if (has_token) {
+        admit_token(request, kind);
+    } else if (has_cookie) {
+        admit_person(server, request);
     } else if (reason) {
         fl_http_fail(request, 401,
                      "this request %s, so it needs `Authorization: Bearer TOKEN`, unless the "

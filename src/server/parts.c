@@ -1,6 +1,7 @@
 #include "server/parts.h"
 
 #include "server/accounts/part.h"
+#include "server/admission.h"
 #include "server/dashboard/part.h"
 #include "server/inbox/part.h"
 #include "server/ingest/part.h"
@@ -21,6 +22,7 @@ static const struct {
     {&fl_symbolicator_part, FL_NODE_WEB},
     {&fl_inbox_part, FL_NODE_ALL},
     /* These use the inbox. */
+    {&fl_admission_part, FL_NODE_ALL},
     {&fl_upload_part, FL_NODE_WEB},
     {&fl_ingest_part, FL_NODE_INGEST},
     {&fl_report_files_part, FL_NODE_WEB},

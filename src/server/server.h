@@ -22,6 +22,7 @@ struct fl_server {
     struct fl_symbolication *symbolication;
     struct fl_uploads *uploads;
     struct fl_inbox *inbox;
+    struct fl_admission *admission; /* NULL unless the registry is in PostgreSQL */
     struct fl_ingest *ingest;
     struct fl_handler_pool *password_pool;
 };

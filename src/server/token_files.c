@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/json_writer.h"
+#include "base/output_file.h"
 #include "io/json_values.h"
 #include "server/data_folder.h"
 #include "server/log.h"
@@ -43,6 +44,10 @@ static bool make_admin_file(const char *data, fl_buffer *secret, fl_error *error
     return ok;
 }
 
+static void log_admin_file(const char *path) {
+    fl_log(FL_LOG_INFO, "the admin token is in a file", FL_LOG_TEXT("path", path));
+}
+
 bool fl_admin_token_load(const char *data, fl_digest *digest, fl_error *error) {
     fl_buffer buffer = {0};
     fl_buffer contents = {0};
@@ -54,10 +59,28 @@ bool fl_admin_token_load(const char *data, fl_digest *digest, fl_error *error) {
     ok = ok && (secret.len || fl_fail(error, "%s: empty: remove it for a new token", path)) &&
          fl_digest_of(FL_SHA256, secret, digest, error);
     if (ok) {
-        fl_log(FL_LOG_INFO, "the admin token is in a file", FL_LOG_TEXT("path", path));
+        log_admin_file(path);
     }
     fl_buffer_free(&buffer);
     fl_buffer_free(&contents);
+    return ok;
+}
+
+/* Threads share the umask, so the file is made in the inbox's folder, which is private. */
+bool fl_admin_token_copy(const char *data, fl_str secret, fl_error *error) {
+    fl_arena arena = {0};
+    const char *draft =
+        fl_arena_printf(&arena, "%s/" FL_INBOX_FOLDER "/" FL_ADMIN_TOKEN_FILE, data).ptr;
+    const char *path = fl_arena_printf(&arena, "%s/" FL_ADMIN_TOKEN_FILE, data).ptr;
+    fl_str line = fl_arena_printf(&arena, "%.*s\n", FL_STR_ARG(secret));
+    bool ok = ((draft && path && line.ptr) || fl_fail_memory(error)) &&
+              fl_output_file_put(draft, line, error) &&
+              ((chmod(draft, S_IRUSR | S_IWUSR) == 0 && rename(draft, path) == 0) ||
+               fl_fail_errno(error, path));
+    if (ok) {
+        log_admin_file(path);
+    }
+    fl_arena_free(&arena);
     return ok;
 }
 

@@ -1,19 +1,7 @@
 /* Tokens as the data folder keeps them. Errors name the file. */
 #pragma once
 
-#include "base/vec.h"
-#include "io/digest.h"
-
-enum { FL_MAX_TOKEN_NAME = 100 };
-
-/* Only the secret's digest is kept. */
-typedef struct {
-    fl_digest digest;
-    char name[FL_MAX_TOKEN_NAME + 1];
-    uint64_t created;
-} fl_upload_token;
-
-typedef FL_VEC(fl_upload_token) fl_upload_tokens;
+#include "triage/registry/tokens.h"
 
 bool fl_put_new_secret(fl_buffer *out, fl_error *error);
 fl_str fl_token_id(const fl_upload_token *token);
@@ -22,6 +10,8 @@ void fl_json_open_token(fl_buffer *out, const fl_upload_token *token);
 
 /* Makes the token if there is none. Call it before there are threads. */
 bool fl_admin_token_load(const char *data, fl_digest *digest, fl_error *error);
+/* Leaves a copy of a token that is kept elsewhere, once the inbox has its folder. */
+bool fl_admin_token_copy(const char *data, fl_str secret, fl_error *error);
 
 bool fl_upload_tokens_load(const char *data, fl_upload_tokens *tokens, fl_error *error);
 /* Writes all but `omitted`, which may be NULL. */

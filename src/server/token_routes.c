@@ -3,12 +3,24 @@
 #include "io/json_values.h"
 #include "io/text.h"
 #include "server/http/answer.h"
+#include "server/inbox/inbox.h"
 #include "server/tokens.h"
 
-static void list(fl_server *server, fl_http_request *request) {
+/* A registry that is away may come back. */
+static unsigned status_of_failure(const fl_server *server) {
+    return server->settings.postgres.url ? 503 : 500;
+}
+
+static void list(fl_server *server, fl_http_request *request, fl_arena *arena) {
+    (void)arena;
     fl_buffer body = {0};
-    fl_tokens_put_list(server->tokens, &body);
-    fl_http_answer_json(request, 200, &body);
+    fl_error error;
+    if (fl_tokens_put_list(server->tokens, &body, &error)) {
+        fl_http_answer_json(request, 200, &body);
+    } else {
+        fl_buffer_free(&body);
+        fl_http_fail(request, status_of_failure(server), "%s", error.message);
+    }
 }
 
 static void create_named(fl_server *server, fl_http_request *request, fl_str name) {
@@ -23,11 +35,12 @@ static void create_named(fl_server *server, fl_http_request *request, fl_str nam
     if (outcome == FL_TOKENS_CHANGED) {
         fl_http_answer_json(request, 201, &body);
     } else {
-        fl_http_fail(request, outcome == FL_TOKENS_REFUSED ? 409 : 500, "%s", error.message);
+        fl_http_fail(request, outcome == FL_TOKENS_REFUSED ? 409 : status_of_failure(server), "%s", error.message);
     }
 }
 
-static void create(fl_server *server, fl_http_request *request) {
+static void create(fl_server *server, fl_http_request *request, fl_arena *arena) {
+    (void)arena;
     fl_str text = fl_http_body(request);
     fl_json root;
     const char *cause = NULL;
@@ -40,21 +53,26 @@ static void create(fl_server *server, fl_http_request *request) {
     fl_json_destroy(document);
 }
 
-static void revoke_one(fl_server *server, fl_http_request *request) {
+static void revoke_one(fl_server *server, fl_http_request *request, fl_arena *arena) {
+    (void)arena;
     fl_error error;
     fl_tokens_outcome outcome =
         fl_tokens_revoke(server->tokens, fl_http_segment(request, "id"), &error);
     if (outcome == FL_TOKENS_CHANGED) {
         fl_http_answer_text(request, 204, NULL, FL_NO_STR);
     } else {
-        fl_http_fail(request, outcome == FL_TOKENS_REFUSED ? 404 : 500, "%s", error.message);
+        fl_http_fail(request, outcome == FL_TOKENS_REFUSED ? 404 : status_of_failure(server), "%s", error.message);
     }
 }
 
+FL_DEFERRED(get_tokens, list)
+FL_DEFERRED(post_token, create)
+FL_DEFERRED(delete_token, revoke_one)
+
 static const fl_route routes[] = {
-    {"GET", "/api/v1/tokens", FL_ACCESS_ADMIN, .handle = list},
-    {"POST", "/api/v1/tokens", FL_ACCESS_ADMIN, .handle = create},
-    {"DELETE", "/api/v1/tokens/{id}", FL_ACCESS_ADMIN, .handle = revoke_one},
+    {"GET", "/api/v1/tokens", FL_ACCESS_ADMIN, .handle = get_tokens},
+    {"POST", "/api/v1/tokens", FL_ACCESS_ADMIN, .handle = post_token},
+    {"DELETE", "/api/v1/tokens/{id}", FL_ACCESS_ADMIN, .handle = delete_token},
     {0}};
 
 const fl_server_part fl_token_part = {.routes = routes};

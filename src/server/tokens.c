@@ -8,10 +8,11 @@
 #include <time.h>
 
 struct fl_tokens {
-    const char *data;
-    fl_digest admin;
+    const fl_settings *settings;
+    fl_registry *registry; /* NULL unless they are shared */
     pthread_mutex_t lock;
-    fl_upload_tokens uploads;
+    fl_digest admin;
+    fl_upload_tokens uploads; /* empty if they are shared */
 };
 
 fl_tokens *fl_tokens_open(const fl_settings *settings, fl_error *error) {
@@ -20,11 +21,13 @@ fl_tokens *fl_tokens_open(const fl_settings *settings, fl_error *error) {
         fl_fail_memory(error);
         return NULL;
     }
-    *tokens = (fl_tokens){.data = settings->data, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *tokens = (fl_tokens){.settings = settings, .lock = PTHREAD_MUTEX_INITIALIZER};
+    bool are_shared = settings->postgres.url != NULL;
     bool has_admin =
         settings->token ? fl_digest_of(FL_SHA256, fl_str_of(settings->token), &tokens->admin, error)
-                        : fl_admin_token_load(tokens->data, &tokens->admin, error);
-    if (!has_admin || !fl_upload_tokens_load(tokens->data, &tokens->uploads, error)) {
+                        : are_shared || fl_admin_token_load(settings->data, &tokens->admin, error);
+    if (!has_admin ||
+        !(are_shared || fl_upload_tokens_load(settings->data, &tokens->uploads, error))) {
         fl_tokens_close(tokens);
         return NULL;
     }
@@ -52,30 +55,82 @@ fl_token_kind fl_tokens_identify(fl_tokens *tokens, fl_str secret) {
     if (!fl_digest_of(FL_SHA256, secret, &digest, NULL)) {
         return FL_TOKEN_UNKNOWN;
     }
-    if (are_equal(&digest, &tokens->admin)) {
-        return FL_TOKEN_ADMIN;
-    }
-    bool is_known = false;
     pthread_mutex_lock(&tokens->lock);
-    for (size_t i = 0; i < tokens->uploads.count; i++) {
+    bool is_admin = are_equal(&digest, &tokens->admin);
+    bool is_known = false;
+    for (size_t i = 0; !is_admin && i < tokens->uploads.count; i++) {
         is_known |= are_equal(&digest, &tokens->uploads.items[i].digest);
     }
     pthread_mutex_unlock(&tokens->lock);
-    return is_known ? FL_TOKEN_UPLOAD : FL_TOKEN_UNKNOWN;
+    return is_admin ? FL_TOKEN_ADMIN : is_known ? FL_TOKEN_UPLOAD : FL_TOKEN_UNKNOWN;
+}
+
+void fl_tokens_share(fl_tokens *tokens, fl_registry *registry) {
+    tokens->registry = registry;
+}
+
+static void take_admin(fl_tokens *tokens, fl_str secret, const fl_digest *digest) {
+    pthread_mutex_lock(&tokens->lock);
+    bool is_new = !are_equal(digest, &tokens->admin);
+    tokens->admin = *digest;
+    pthread_mutex_unlock(&tokens->lock);
+    fl_error error;
+    if (is_new && (tokens->settings->roles & FL_NODE_WEB) &&
+        !fl_admin_token_copy(tokens->settings->data, secret, &error)) {
+        fl_log(FL_LOG_WARN, "cannot write the admin token", FL_LOG_TEXT("cause", error.message));
+    }
+}
+
+bool fl_tokens_learn_admin(fl_tokens *tokens, fl_error *error) {
+    if (tokens->settings->token) {
+        return true;
+    }
+    fl_arena arena = {0};
+    fl_str secret;
+    fl_digest digest;
+    bool ok = fl_registry_admin_token(tokens->registry, &arena, &secret, error) &&
+              fl_digest_of(FL_SHA256, secret, &digest, error);
+    if (ok) {
+        take_admin(tokens, secret, &digest);
+    }
+    fl_arena_free(&arena);
+    return ok;
+}
+
+bool fl_tokens_identify_shared(fl_tokens *tokens, fl_str secret, fl_token_kind *kind,
+                               fl_error *error) {
+    fl_digest digest;
+    bool is_upload = false;
+    bool ok = fl_digest_of(FL_SHA256, secret, &digest, error) &&
+              fl_registry_has_upload_token(tokens->registry, &digest, &is_upload, error) &&
+              (is_upload || fl_tokens_learn_admin(tokens, error));
+    *kind = is_upload ? FL_TOKEN_UPLOAD : fl_tokens_identify(tokens, secret);
+    return ok;
+}
+
+static bool add_to_file(fl_tokens *tokens, const fl_upload_token *token, bool *is_done,
+                        fl_error *error) {
+    pthread_mutex_lock(&tokens->lock);
+    *is_done = tokens->uploads.count < FL_MAX_TOKENS;
+    bool ok = !*is_done || fl_vec_push(&tokens->uploads, *token) || fl_fail_memory(error);
+    if (ok && *is_done &&
+        !fl_upload_tokens_save(tokens->settings->data, &tokens->uploads, NULL, error)) {
+        tokens->uploads.count--;
+        ok = false;
+    }
+    pthread_mutex_unlock(&tokens->lock);
+    return ok;
 }
 
 static fl_tokens_outcome keep(fl_tokens *tokens, const fl_upload_token *token, fl_error *error) {
-    if (tokens->uploads.count >= FL_MAX_TOKENS) {
+    bool is_done = false;
+    if (tokens->registry ? !fl_registry_add_upload_token(tokens->registry, token, &is_done, error)
+                         : !add_to_file(tokens, token, &is_done, error)) {
+        return FL_TOKENS_FAILED;
+    }
+    if (!is_done) {
         fl_error_set(error, "there are %d tokens already: revoke some", FL_MAX_TOKENS);
         return FL_TOKENS_REFUSED;
-    }
-    if (!fl_vec_push(&tokens->uploads, *token)) {
-        fl_fail_memory(error);
-        return FL_TOKENS_FAILED;
-    }
-    if (!fl_upload_tokens_save(tokens->data, &tokens->uploads, NULL, error)) {
-        tokens->uploads.count--;
-        return FL_TOKENS_FAILED;
     }
     fl_log(FL_LOG_INFO, "made an upload token", FL_LOG_STR("id", fl_token_id(token)),
            FL_LOG_TEXT("name", token->name));
@@ -89,9 +144,7 @@ fl_tokens_outcome fl_tokens_add(fl_tokens *tokens, fl_str name, fl_buffer *out, 
     fl_tokens_outcome outcome = FL_TOKENS_FAILED;
     if (fl_put_new_secret(&secret, error) &&
         fl_digest_of(FL_SHA256, fl_buffer_str(&secret), &token.digest, error)) {
-        pthread_mutex_lock(&tokens->lock);
         outcome = keep(tokens, &token, error);
-        pthread_mutex_unlock(&tokens->lock);
     }
     if (outcome == FL_TOKENS_CHANGED) {
         fl_json_open_token(out, &token);
@@ -103,41 +156,77 @@ fl_tokens_outcome fl_tokens_add(fl_tokens *tokens, fl_str name, fl_buffer *out, 
     return outcome;
 }
 
-static fl_tokens_outcome drop(fl_tokens *tokens, fl_str id, fl_error *error) {
-    for (size_t i = 0; i < tokens->uploads.count; i++) {
-        fl_upload_token *token = &tokens->uploads.items[i];
-        if (!fl_str_ieq(id, fl_token_id(token))) {
-            continue;
-        }
-        if (!fl_upload_tokens_save(tokens->data, &tokens->uploads, token, error)) {
-            return FL_TOKENS_FAILED;
-        }
-        fl_log(FL_LOG_INFO, "revoked an upload token", FL_LOG_STR("id", fl_token_id(token)),
-               FL_LOG_TEXT("name", token->name));
-        memmove(token, token + 1, (--tokens->uploads.count - i) * sizeof *token);
-        return FL_TOKENS_CHANGED;
+/* Free `copy` whatever the result. */
+static bool copy_uploads(fl_tokens *tokens, fl_upload_tokens *copy, fl_error *error) {
+    if (tokens->registry) {
+        return fl_registry_upload_tokens(tokens->registry, copy, error);
     }
-    fl_error_set(error, "no token has this id");
-    return FL_TOKENS_REFUSED;
+    bool ok = true;
+    pthread_mutex_lock(&tokens->lock);
+    for (size_t i = 0; ok && i < tokens->uploads.count; i++) {
+        ok = fl_vec_push(copy, tokens->uploads.items[i]);
+    }
+    pthread_mutex_unlock(&tokens->lock);
+    return ok || fl_fail_memory(error);
+}
+
+static fl_upload_token *find(const fl_upload_tokens *list, fl_str id) {
+    for (size_t i = 0; i < list->count; i++) {
+        if (fl_str_ieq(id, fl_token_id(&list->items[i]))) {
+            return &list->items[i];
+        }
+    }
+    return NULL;
+}
+
+static bool remove_from_file(fl_tokens *tokens, fl_str id, fl_error *error) {
+    fl_upload_tokens *uploads = &tokens->uploads;
+    pthread_mutex_lock(&tokens->lock);
+    fl_upload_token *token = find(uploads, id);
+    bool ok = fl_upload_tokens_save(tokens->settings->data, uploads, token, error);
+    if (ok && token) {
+        memmove(token, token + 1, (size_t)(fl_vec_last(uploads) - token) * sizeof *token);
+        uploads->count--;
+    }
+    pthread_mutex_unlock(&tokens->lock);
+    return ok;
+}
+
+static fl_tokens_outcome drop(fl_tokens *tokens, const fl_upload_token *token, fl_error *error) {
+    if (!token) {
+        fl_error_set(error, "no token has this id");
+        return FL_TOKENS_REFUSED;
+    }
+    if (tokens->registry ? !fl_registry_revoke_upload_token(tokens->registry, &token->digest, error)
+                         : !remove_from_file(tokens, fl_token_id(token), error)) {
+        return FL_TOKENS_FAILED;
+    }
+    fl_log(FL_LOG_INFO, "revoked an upload token", FL_LOG_STR("id", fl_token_id(token)),
+           FL_LOG_TEXT("name", token->name));
+    return FL_TOKENS_CHANGED;
 }
 
 fl_tokens_outcome fl_tokens_revoke(fl_tokens *tokens, fl_str id, fl_error *error) {
-    pthread_mutex_lock(&tokens->lock);
-    fl_tokens_outcome outcome = drop(tokens, id, error);
-    pthread_mutex_unlock(&tokens->lock);
+    fl_upload_tokens list = {0};
+    fl_tokens_outcome outcome = copy_uploads(tokens, &list, error)
+                                    ? drop(tokens, find(&list, id), error)
+                                    : FL_TOKENS_FAILED;
+    fl_vec_free(&list);
     return outcome;
 }
 
-void fl_tokens_put_list(fl_tokens *tokens, fl_buffer *out) {
+bool fl_tokens_put_list(fl_tokens *tokens, fl_buffer *out, fl_error *error) {
+    fl_upload_tokens list = {0};
+    bool ok = copy_uploads(tokens, &list, error);
     fl_json_open(out, NULL, '{');
     fl_json_open(out, "tokens", '[');
-    pthread_mutex_lock(&tokens->lock);
-    for (size_t i = 0; i < tokens->uploads.count; i++) {
-        fl_json_open_token(out, &tokens->uploads.items[i]);
+    for (size_t i = 0; i < list.count; i++) {
+        fl_json_open_token(out, &list.items[i]);
         fl_json_close(out, '}');
     }
-    pthread_mutex_unlock(&tokens->lock);
     fl_json_close(out, ']');
     fl_json_close(out, '}');
     fl_json_end_line(out);
+    fl_vec_free(&list);
+    return ok;
 }

@@ -9,11 +9,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static void give(fl_http_request *request, fl_http_answer_state answer) {
-    request->answer = answer;
+static void resume(const fl_http_request *request) {
     if (request->is_deferred) {
         MHD_resume_connection(request->connection);
     }
+}
+
+static void give(fl_http_request *request, fl_http_answer_state answer) {
+    request->answer = answer;
+    resume(request);
 }
 
 void fl_http_add_header(fl_http_request *request, const char *name, fl_str value) {
@@ -73,4 +77,8 @@ void fl_http_fail(fl_http_request *request, unsigned status, const char *format,
 void fl_http_defer(fl_http_request *request) {
     request->is_deferred = true;
     MHD_suspend_connection(request->connection);
+}
+
+void fl_http_let_in(fl_http_request *request) {
+    resume(request);
 }

@@ -26,3 +26,6 @@ FL_PRINTF(3) void fl_http_fail(fl_http_request *request, unsigned status, const 
 /* Lets a route's `handle` return without an answer. Any thread may give one from here on, and one
  * must, even if the client has gone. Call this before another thread can see the request. */
 void fl_http_defer(fl_http_request *request);
+
+/* `admit` may defer too. It then ends with an answer, or with this. */
+void fl_http_let_in(fl_http_request *request);

@@ -64,9 +64,6 @@ static void begin(fl_dispatcher *dispatcher, fl_http_request *request) {
         return;
     }
     dispatcher->admit(dispatcher->server, request, request->route->access);
-    if (!request->answer.status) {
-        fl_body_begin(dispatcher->server, request);
-    }
 }
 
 /* Successes are logged only for debugging. An error's answer says why it was one. */
@@ -97,12 +94,25 @@ static bool interrupt(const fl_dispatcher *dispatcher, const fl_http_request *re
     return false;
 }
 
-static bool take_headers(fl_dispatcher *dispatcher, fl_http_request *request, fl_client *client) {
-    dispatcher->requests_under_way++;
+static bool take_admission(fl_dispatcher *dispatcher, fl_http_request *request, fl_client *client) {
+    request->is_deferred = request->awaits_admission = false;
     client->deadline_ms = fresh_deadline(dispatcher);
-    begin(dispatcher, request);
+    if (dispatcher->refuses_all && !request->answer.status) {
+        refuse_as_stopping(request);
+    } else if (!request->answer.status) {
+        fl_body_begin(dispatcher->server, request);
+    }
     return !request->answer.status || !fl_body_is_announced(request) ||
            interrupt(dispatcher, request, client);
+}
+
+/* libmicrohttpd repeats this first call for a connection that it suspends. */
+static bool take_headers(fl_dispatcher *dispatcher, fl_http_request *request, fl_client *client) {
+    dispatcher->requests_under_way++;
+    client->deadline_ms = FL_NO_DEADLINE;
+    begin(dispatcher, request);
+    request->awaits_admission = request->is_deferred;
+    return request->awaits_admission || take_admission(dispatcher, request, client);
 }
 
 static bool take_data(fl_dispatcher *dispatcher, fl_http_request *request, fl_client *client,
@@ -169,6 +179,8 @@ enum MHD_Result fl_dispatch(void *context, struct MHD_Connection *connection, co
     if (!*state) {
         *state = new_request(dispatcher, connection, method, path);
         goes_on = *state && take_headers(dispatcher, *state, client);
+    } else if (((fl_http_request *)*state)->awaits_admission) {
+        goes_on = take_admission(dispatcher, *state, client);
     } else if (*data_size) {
         goes_on = take_data(dispatcher, *state, client, (fl_str){data, *data_size});
         *data_size = 0;

@@ -52,7 +52,7 @@ struct fl_http_request {
     fl_http_body_state body;
     fl_http_answer_state answer;
     FL_VEC(fl_http_header_line) added_headers;
-    bool is_deferred;
+    bool is_deferred, awaits_admission;
     void *stream_state;
     fl_arena arena;
 };

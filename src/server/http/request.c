@@ -59,6 +59,10 @@ void fl_http_each_query(const fl_http_request *request, const char *name,
                                 &(query_walk){name, visit, context});
 }
 
+fl_access fl_http_access(const fl_http_request *request) {
+    return request->route->access;
+}
+
 bool fl_http_is_head(const fl_http_request *request) {
     return strcmp(request->method, "HEAD") == 0;
 }

@@ -21,6 +21,9 @@ typedef void fl_http_value_visitor(void *context, fl_str value);
 void fl_http_each_query(const fl_http_request *request, const char *name,
                         fl_http_value_visitor *visit, void *context);
 
+/* Who may call its route. */
+fl_access fl_http_access(const fl_http_request *request);
+
 bool fl_http_is_head(const fl_http_request *request);
 /* GET or HEAD. */
 bool fl_http_only_reads(const fl_http_request *request);
