@@ -8,6 +8,8 @@ import socket
 import subprocess
 import tempfile
 import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,7 @@ from support.server import eventually
 from support.tools import HOMEBREW_PREFIXES, run_tool, tool
 
 USER = "faultline"
+NODES_SESSIONS = "SELECT pid FROM pg_stat_activity WHERE application_name = 'faultline'"
 OPTIONS = {
     "listen_addresses": "127.0.0.1",
     "unix_socket_directories": "",
@@ -84,6 +87,23 @@ class Postgres:
         """Ends all its processes at once, so that the next start recovers from the log."""
         self._end(signal.SIGQUIT)
 
+    @contextmanager
+    def frozen(self) -> Iterator[None]:
+        """Keeps its connections open and answers nothing, like a machine that is cut off."""
+        sessions = self.sql("postgres", NODES_SESSIONS)
+        processes = [self.process.pid, *map(int, sessions.split())]
+
+        def tell(how: signal.Signals) -> None:
+            for process in processes:
+                with suppress(ProcessLookupError):
+                    os.kill(process, how)
+
+        tell(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            tell(signal.SIGCONT)
+
     def __enter__(self) -> "Postgres":
         return self
 
@@ -93,10 +113,22 @@ class Postgres:
     def url(self, database: str) -> str:
         return f"postgresql://{USER}:{self.password}@127.0.0.1:{self.port}/{database}"
 
+    def _client(self, database: str) -> list[str]:
+        flags = ["--no-psqlrc", "--quiet", "--no-align", "--tuples-only", "--set=ON_ERROR_STOP=1"]
+        return [_program("psql"), *flags, self.url(database)]
+
     def sql(self, database: str, text: str) -> str:
         """The rows, with `|` between their columns."""
-        flags = ["--no-psqlrc", "--quiet", "--no-align", "--tuples-only", "--set=ON_ERROR_STOP=1"]
-        return run_tool(_program("psql"), *flags, self.url(database), stdin=text).strip()
+        return run_tool(*self._client(database), stdin=text).strip()
+
+    @contextmanager
+    def session(self, database: str, query: str) -> Iterator[None]:
+        """Stays connected after a query of one row, and so keeps what that has locked."""
+        pipe = subprocess.PIPE
+        with subprocess.Popen(self._client(database), stdin=pipe, stdout=pipe, text=True) as psql:
+            print(f"{query};", file=psql.stdin, flush=True)
+            assert psql.stdout.readline()
+            yield
 
     def settings(self, name: str) -> dict[str, str]:
         """Those of a new, empty database."""

@@ -23,31 +23,30 @@ static fl_postgres_connection *wait_for_free(fl_postgres_pool *pool, fl_error *e
     return NULL;
 }
 
-/* A server that is silent would cost each caller in turn the whole wait, so for a while they fail
- * at once. One that refuses costs nothing to ask again. */
-static bool reconnect(fl_postgres_pool *pool, fl_postgres_connection *connection, fl_error *error) {
-    uint64_t started = fl_now_ms();
-    fl_error cause;
-    if (fl_postgres_connect(connection, pool->url, &cause)) {
-        return true;
-    }
-    if (fl_now_ms() - started >= SLOW_FAILURE_MS) {
-        pthread_mutex_lock(&pool->mutex);
-        pool->paused_until_ms = fl_now_ms() + PAUSE_MS;
-        pool->cause_of_pause = cause;
-        pthread_mutex_unlock(&pool->mutex);
-    }
-    return fl_fail(error, "%s", cause.message);
+static bool has_been_slow(uint64_t started_ms) {
+    return fl_now_ms() - started_ms >= SLOW_FAILURE_MS;
 }
 
-/* A connection may have broken while it was idle. */
-static bool open_with(fl_postgres_pool *pool, fl_postgres_connection *connection,
-                      const char *opening, fl_error *error) {
-    if (connection->handle && fl_postgres_run_script(connection, opening, error)) {
-        return true;
+/* A connection may have broken while it was idle. That shows at once, and it is made anew. */
+static bool open_with(fl_postgres_connection *connection, const char *url, const char *opening,
+                      uint64_t started_ms, fl_error *error) {
+    if (connection->handle) {
+        bool ok = fl_postgres_run_script(connection, opening, error);
+        if (connection->handle || has_been_slow(started_ms)) {
+            return ok;
+        }
     }
-    return !connection->handle && reconnect(pool, connection, error) &&
+    return fl_postgres_connect(connection, url, error) &&
            fl_postgres_run_script(connection, opening, error);
+}
+
+/* A server that is silent would cost each caller in turn the whole wait, so for a while they fail
+ * at once. One that refuses costs nothing to ask again. */
+static void pause_after(fl_postgres_pool *pool, const fl_error *cause) {
+    pthread_mutex_lock(&pool->mutex);
+    pool->paused_until_ms = fl_now_ms() + PAUSE_MS;
+    pool->cause_of_pause = *cause;
+    pthread_mutex_unlock(&pool->mutex);
 }
 
 fl_postgres_connection *fl_postgres_claim(fl_postgres_pool *pool, const char *opening,
@@ -55,11 +54,17 @@ fl_postgres_connection *fl_postgres_claim(fl_postgres_pool *pool, const char *op
     pthread_mutex_lock(&pool->mutex);
     fl_postgres_connection *connection = wait_for_free(pool, error);
     pthread_mutex_unlock(&pool->mutex);
-    if (connection && !open_with(pool, connection, opening, error)) {
-        fl_postgres_release(pool, connection);
-        return NULL;
+    uint64_t started_ms = fl_now_ms();
+    fl_error cause;
+    if (!connection || open_with(connection, pool->url, opening, started_ms, &cause)) {
+        return connection;
     }
-    return connection;
+    if (!connection->handle && has_been_slow(started_ms)) {
+        pause_after(pool, &cause);
+    }
+    fl_postgres_release(pool, connection);
+    fl_error_set(error, "%s", cause.message);
+    return NULL;
 }
 
 void fl_postgres_release(fl_postgres_pool *pool, fl_postgres_connection *connection) {
