@@ -77,6 +77,14 @@ def test_servers_that_start_together_make_the_schema_once(node, postgres, databa
     assert not [server.log for server in servers if "PostgreSQL" in server.log]
 
 
+def test_owner_of_the_database_needs_no_other_right(node, postgres):
+    postgres.sql("postgres", "CREATE USER plain PASSWORD 'a@b/c'; CREATE DATABASE own OWNER plain")
+    url = f"postgresql://plain:a%40b%2Fc@127.0.0.1:{postgres.port}/own"
+    inbox = Inbox(node(FAULTLINE_POSTGRES_URL=url))
+    inbox.send(named_crash("pay"))
+    assert inbox.counts() == [("pay", 1)]
+
+
 def test_schema_of_a_later_release_is_refused(node, postgres, database):
     first = node()
     wait_until_ready(first)
@@ -247,7 +255,8 @@ def test_events_are_accepted_while_postgres_is_away(node, postgres):
     postgres.kill()
     try:
         server.wait_for_log("waiting for a back end")
-        post(inbox, release="shop@2.0")
+        for minor in range(40):
+            post(inbox, release=f"shop@2.{minor}")
         stranger = {"X-Sentry-Auth": "Sentry sentry_key=" + "0" * 32}
         assert inbox.post_envelope(b"{}", stranger, status=503).headers["Retry-After"]
         server.post("/api/v1/symbols", b"", token=upload_token, status=503)
@@ -256,7 +265,8 @@ def test_events_are_accepted_while_postgres_is_away(node, postgres):
     finally:
         postgres.start()
     inbox.settle()
-    assert inbox.counts() == [("pay", 2)]
+    assert [(each["count"], each["last_release"]) for each in inbox.issues()] == [(41, "shop@2.39")]
+    assert len(inbox.get("releases")["releases"]) == 41
     wait_until_ready(late)
     assert Inbox(late).key == inbox.key
 
@@ -274,4 +284,4 @@ def test_silent_postgres_holds_up_only_what_needs_it(node, postgres):
         post(inbox)
     inbox.settle()
     eventually(lambda: person.request("GET", "projects", status=None).status == 200)
-    assert inbox.counts() == [("pay", 3)]
+    assert inbox.counts() == [("pay", 2)]

@@ -45,7 +45,7 @@ static bool ask_event_store(const fl_inbox *inbox, fl_error *error) {
     return fl_clickhouse_events_check(inbox->events, error);
 }
 
-/* An ingest node remembers the keys that it has seen, and the dashboard reads no queue. */
+/* An ingest node has a copy of the keys, and the dashboard reads no queue. */
 static const back_end postgres = {"postgres", ask_registry, FL_NODE_WORKER | FL_NODE_WEB,
                                   FL_NODE_INGEST};
 static const back_end kafka = {"kafka", ask_queue, FL_NODE_INGEST | FL_NODE_WORKER, 0};

@@ -1,5 +1,6 @@
 #include "server/inbox/stores.h"
 
+#include "base/file.h"
 #include "server/data_folder.h"
 #include "store/layout.h"
 #include "triage/events/clickhouse_events.h"
@@ -30,6 +31,13 @@ static fl_event_store *open_events(const fl_settings *settings, const char *path
 }
 
 static fl_registry *open_registry(const fl_settings *settings, const char *path, fl_error *error) {
+    if (settings->postgres.url && !settings->clickhouse.url && fl_is_file(path)) {
+        fl_error_set(error,
+                     "%s: the events here belong to this registry, not to PostgreSQL's: move both "
+                     "with `faultline migrate`, or use another data folder",
+                     path);
+        return NULL;
+    }
     return settings->postgres.url ? fl_postgres_registry_open(settings->postgres.url, error)
                                   : fl_registry_open(path, error);
 }
