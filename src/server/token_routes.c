@@ -35,7 +35,8 @@ static void create_named(fl_server *server, fl_http_request *request, fl_str nam
     if (outcome == FL_TOKENS_CHANGED) {
         fl_http_answer_json(request, 201, &body);
     } else {
-        fl_http_fail(request, outcome == FL_TOKENS_REFUSED ? 409 : status_of_failure(server), "%s", error.message);
+        fl_http_fail(request, outcome == FL_TOKENS_REFUSED ? 409 : status_of_failure(server), "%s",
+                     error.message);
     }
 }
 
@@ -61,7 +62,8 @@ static void revoke_one(fl_server *server, fl_http_request *request, fl_arena *ar
     if (outcome == FL_TOKENS_CHANGED) {
         fl_http_answer_text(request, 204, NULL, FL_NO_STR);
     } else {
-        fl_http_fail(request, outcome == FL_TOKENS_REFUSED ? 404 : status_of_failure(server), "%s", error.message);
+        fl_http_fail(request, outcome == FL_TOKENS_REFUSED ? 404 : status_of_failure(server), "%s",
+                     error.message);
     }
 }
 

@@ -46,7 +46,10 @@ def pair(faultline_path, tmp_path_factory, postgres):
     folder = tmp_path_factory.mktemp("pair")
     faultline = Faultline(faultline_path, folder)
     env = {"FAULTLINE_POSTGRES_URL": postgres.settings("pair")["postgres.url"]}
-    with Server(faultline, folder / "a", env=env) as a, Server(faultline, folder / "b", env=env) as b:
+    with (
+        Server(faultline, folder / "a", env=env) as a,
+        Server(faultline, folder / "b", env=env) as b,
+    ):
         yield a, b
 
 

@@ -1,6 +1,6 @@
 #include "io/text.h"
-#include "server/manage/orders.h"
 #include "server/ingest/key_copy.h"
+#include "server/manage/orders.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -59,8 +59,9 @@ static void put_query(fl_buffer *text, size_t count) {
         fl_printf(text, "%s(%zu, $%zu, $%zu, $%zu)", i ? ", " : "", i, before + 1, before + 2,
                   before + 3);
     }
-    fl_put(text, ") AS k LEFT JOIN issue_groups g ON g.project = k.column2 AND g.digest = k.column3 "
-                 "LEFT JOIN issues i ON i.id = g.issue");
+    fl_put(text,
+           ") AS k LEFT JOIN issue_groups g ON g.project = k.column2 AND g.digest = k.column3 "
+           "LEFT JOIN issues i ON i.id = g.issue");
 }
 
 static verdict judge(const fl_sighting *sighting, const fl_sql_value *columns) {

@@ -95,9 +95,9 @@ static int compare_with_owner(const void *wanted, const void *item) {
 }
 
 uint64_t fl_owner_of_key(const fl_key_owners *owners, fl_str key) {
-    const fl_key_owner *owner =
-        owners->count ? bsearch(&key, owners->items, owners->count, sizeof *owner, compare_with_owner)
-                      : NULL;
+    const fl_key_owner *owner = owners->count ? bsearch(&key, owners->items, owners->count,
+                                                        sizeof *owner, compare_with_owner)
+                                              : NULL;
     return owner ? owner->project : 0;
 }
 

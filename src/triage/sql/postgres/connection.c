@@ -57,9 +57,9 @@ static void ignore_notice(void *context, const char *message) {
 
 bool fl_postgres_connect(fl_postgres_connection *connection, const char *url, fl_error *error) {
     /* The URL comes last, and so overrides the others. */
-    static const char *const names[] = {"connect_timeout",      "tcp_user_timeout",
-                                        "target_session_attrs", "fallback_application_name",
-                                        "dbname",               NULL};
+    static const char *const names[] = {
+        "connect_timeout",           "tcp_user_timeout", "target_session_attrs",
+        "fallback_application_name", "dbname",           NULL};
     const char *const values[] = {"5", "12000", "read-write", "faultline", url, NULL};
     connection->handle = PQconnectdbParams(names, values, true);
     if (PQstatus(connection->handle) != CONNECTION_OK) {

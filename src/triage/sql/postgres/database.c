@@ -22,7 +22,8 @@ typedef struct {
  * of named locks. */
 static const char *const openings[] = {
     [FL_SQL_READ] = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
-    [FL_SQL_WRITE] = "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(17996, 1)"};
+    [FL_SQL_WRITE] =
+        "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(17996, 1)"};
 
 static fl_sql *open_transaction(postgres_database *database, fl_sql_mode mode, fl_error *error) {
     fl_postgres_connection *connection = fl_postgres_claim(&database->pool, openings[mode], error);
