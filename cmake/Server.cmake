@@ -16,6 +16,10 @@ target_include_directories(faultline_server SYSTEM PRIVATE
 target_link_libraries(faultline_server PRIVATE
   ${MICROHTTPD_LIBRARY} SQLite::SQLite3 ${ARGON2_LIBRARY} ${BROTLI_LIBRARY})
 target_link_libraries(faultline_server PRIVATE PostgreSQL::PostgreSQL)
+find_path(RDKAFKA_INCLUDE_DIR librdkafka/rdkafka.h REQUIRED)
+find_library(RDKAFKA_LIBRARY rdkafka REQUIRED)
+target_include_directories(faultline_server SYSTEM PRIVATE ${RDKAFKA_INCLUDE_DIR})
+target_link_libraries(faultline_server PRIVATE ${RDKAFKA_LIBRARY})
 faultline_make_program(faultline_server)
 
 # The server carries its OpenAPI description as an array of bytes.

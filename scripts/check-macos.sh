@@ -12,7 +12,7 @@ export ZIG_GLOBAL_CACHE_DIR=$out/cache ZIG_LOCAL_CACHE_DIR=$out/cache
 compressors='libdeflate_|ZSTD_|Brotli'
 demanglers='cplus_demangle|rust_demangle'
 cxx='_ZN?K?(8simdjson|St)|_ZT[ISV]|_Z(nw|na|dl|da)|__cxa_|__gxx_'
-third_party="^_($compressors|$demanglers|iconv|MHD_|yaml_|sqlite3_|argon2|PQ|$cxx)"
+third_party="^_($compressors|$demanglers|iconv|MHD_|rd_kafka_|yaml_|sqlite3_|argon2|PQ|$cxx)"
 
 # These headers are portable, but the rest of their folder is Linux's.
 mkdir -p "$out/include"
@@ -21,7 +21,7 @@ ln -sf /usr/include/{archive.h,archive_entry.h,expat*.h,libdeflate.h,libiberty,s
 multiarch=/usr/include/$(cc -print-multiarch)
 mkdir -p "$out/include/openssl"
 ln -sf "$multiarch/curl" /usr/include/{microhttpd.h,usbmuxd.h,yaml.h,zconf.h,zlib.h} "$out/include"
-ln -sf /usr/include/{argon2.h,brotli,sqlite3.h} "$out/include"
+ln -sf /usr/include/{argon2.h,brotli,librdkafka,sqlite3.h} "$out/include"
 ln -sf /usr/include/postgresql/{libpq-fe,postgres_ext,pg_config_ext}.h "$out/include"
 ln -sf {/usr/include,"$multiarch"}/openssl/*.h "$out/include/openssl"
 od -An -v -tu1 docs/openapi.yaml | sed 's/[0-9]\+/&,/g' >"$out/include/openapi.inc"

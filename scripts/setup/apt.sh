@@ -5,7 +5,7 @@ set -euo pipefail
 
 build=(build-essential cmake ninja-build libarchive-dev libdeflate-dev libiberty-dev
     libsimdjson-dev libzstd-dev)
-build+=(libmicrohttpd-dev libusbmuxd-dev libyaml-dev)
+build+=(libmicrohttpd-dev librdkafka-dev libusbmuxd-dev libyaml-dev)
 build+=(libargon2-dev libbrotli-dev libpq-dev libsqlite3-dev)
 build+=(libcurl4-openssl-dev libexpat1-dev libssl-dev zlib1g-dev)
 llvm=(clang-19 lld-19 llvm-19)

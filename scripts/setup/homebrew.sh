@@ -9,7 +9,7 @@ if ! command -v brew >/dev/null; then
 fi
 
 formulae=(cmake ninja libarchive libdeflate simdjson zstd)
-formulae+=(argon2 brotli curl expat libmicrohttpd libpq libusbmuxd libyaml openssl zlib)
+formulae+=(argon2 brotli curl expat libmicrohttpd librdkafka libpq libusbmuxd libyaml openssl zlib)
 case $2 in
 build | curl) ;;
 python) formulae+=(python3) ;;

@@ -49,6 +49,7 @@ typedef struct {
     } postgres;
     struct {
         const char *brokers, *topic, *group, *options;
+        uint64_t partitions;
     } kafka;
     struct {
         const char *url, *database, *user, *password, *cluster;

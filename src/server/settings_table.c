@@ -71,6 +71,7 @@ const fl_setting fl_setting_table[] = {
     {PLAIN(TEXT, kafka.brokers, NULL)},
     {PLAIN(TEXT, kafka.topic, "faultline-events")},
     {PLAIN(TEXT, kafka.group, "faultline-workers")},
+    {PLAIN(COUNT, kafka.partitions, "64")},
     {PLAIN(TEXT, kafka.options, NULL), .has_no_flag = true},
 
     {PLAIN(TEXT, clickhouse.url, NULL)},

@@ -12,14 +12,34 @@
 
 enum { HANDLER_THREADS = 4 };
 
-static void describe_queue(fl_server *server, fl_http_request *request) {
-    fl_queue *queue = server->inbox->queue;
+static void answer_backlog(fl_http_request *request, uint64_t backlog) {
     fl_buffer out = {0};
     fl_json_open(&out, NULL, '{');
-    fl_json_put_number(&out, "backlog", queue->backlog(queue));
+    fl_json_put_number(&out, "backlog", backlog);
     fl_json_close(&out, '}');
     fl_json_end_line(&out);
     fl_http_answer_json(request, 200, &out);
+}
+
+static void count_backlog(fl_server *server, fl_http_request *request, fl_arena *arena) {
+    (void)arena;
+    fl_queue *queue = server->inbox->queue;
+    uint64_t backlog = 0;
+    fl_error error;
+    if (queue->count_backlog(queue, &backlog, &error)) {
+        answer_backlog(request, backlog);
+    } else {
+        fl_http_fail(request, 503, "%s", error.message);
+    }
+}
+
+static void describe_queue(fl_server *server, fl_http_request *request) {
+    fl_queue *queue = server->inbox->queue;
+    if (queue->count_backlog) {
+        fl_inbox_defer(server, request, count_backlog);
+    } else {
+        answer_backlog(request, queue->backlog(queue));
+    }
 }
 
 static const fl_route routes[] = {

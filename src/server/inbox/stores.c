@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "server/data_folder.h"
+#include "server/inbox/kafka_options.h"
 #include "store/layout.h"
 #include "triage/events/clickhouse_events.h"
 #include "triage/events/sqlite_events.h"
@@ -42,6 +43,21 @@ static fl_registry *open_registry(const fl_settings *settings, const char *path,
                                   : fl_registry_open(path, error);
 }
 
+static fl_queue *open_queue(fl_inbox *inbox, const fl_settings *settings, const char *path,
+                            fl_error *error) {
+    if (!settings->kafka.brokers) {
+        return fl_sqlite_queue_open(path, settings->queue_max_size, error);
+    }
+    fl_bucket_options s3 = {settings->s3.endpoint, settings->s3.bucket,     settings->s3.region,
+                            settings->s3.prefix,   settings->s3.access_key, settings->s3.secret_key};
+    if (s3.bucket && !(inbox->queue_bucket = fl_bucket_open(&s3, error))) {
+        return NULL;
+    }
+    fl_kafka_options options = fl_kafka_options_of(settings);
+    options.bucket = inbox->queue_bucket;
+    return fl_kafka_queue_open(&options, error);
+}
+
 bool fl_inbox_open_stores(fl_inbox *inbox, fl_settings *settings, fl_error *error) {
     inbox->folder = path_of(settings, "");
     const char *registry = path_of(settings, FL_REGISTRY_FILE);
@@ -54,7 +70,7 @@ bool fl_inbox_open_stores(fl_inbox *inbox, fl_settings *settings, fl_error *erro
            (inbox->registry = open_registry(settings, registry, error)) &&
            (settings->roles == FL_NODE_INGEST ||
             (inbox->events = open_events(settings, events, error))) &&
-           (inbox->queue = fl_sqlite_queue_open(queue, settings->queue_max_size, error));
+           (inbox->queue = open_queue(inbox, settings, queue, error));
 }
 
 void fl_inbox_close_queue(fl_inbox *inbox) {
@@ -66,6 +82,7 @@ void fl_inbox_close_queue(fl_inbox *inbox) {
 
 void fl_inbox_close_stores(fl_inbox *inbox) {
     fl_inbox_close_queue(inbox);
+    fl_bucket_close(inbox->queue_bucket);
     if (inbox->events) {
         inbox->events->close(inbox->events);
     }

@@ -46,8 +46,10 @@ struct fl_queue {
                  fl_error *error);
     /* A batch that is not stored comes again. */
     void (*finish)(fl_queue *self, fl_message_batch *batch, bool is_stored);
-    /* Messages that are accepted and not yet stored. */
+    /* Messages that are accepted and not yet stored. Never waits, and so may be a little old. */
     uint64_t (*backlog)(fl_queue *self);
+    /* The same as of now, which may wait. NULL in a queue whose `backlog` is never old. */
+    bool (*count_backlog)(fl_queue *self, uint64_t *count, fl_error *error);
     /* Whether a `put` could succeed now. It may wait. NULL in a queue that is never away. */
     bool (*check)(fl_queue *self, fl_error *error);
     /* Gives every outstanding receipt first. */

@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 from pathlib import Path
-from uuid import uuid4
 
 import pytest
 
@@ -23,7 +22,7 @@ QUICK = {
 
 
 class Kafka:
-    """The mock keeps only the newest 5 MB of a partition, and a new group waits three seconds."""
+    """The mock keeps only the newest 5 MB of a partition."""
 
     def __init__(self) -> None:
         self.process: subprocess.Popen[str] | None = None
@@ -45,18 +44,17 @@ class Kafka:
         print(line, file=self.process.stdin, flush=True)
         assert self.process.stdout.readline() == "done\n"
 
-    def settings(self, partitions: int = 8) -> dict[str, object]:
-        """The `kafka` section for one installation, with a topic and a group of its own."""
-        name = f"faultline-test-{uuid4().hex[:12]}"
+    def settings(self, name: str, partitions: int = 8) -> dict[str, object]:
+        """Those of an installation whose topic and group are called `name`."""
         if self.process:  # it lacks the request that creates topics
             self._order(f"topic {name} {partitions}")
             self._order(f"topic {name}.dead 1")
         return {
-            "brokers": self.brokers,
-            "topic": name,
-            "group": name,
-            "partitions": partitions,
-            "options": ",".join(f"{key}={value}" for key, value in QUICK.items()),
+            "kafka.brokers": self.brokers,
+            "kafka.topic": name,
+            "kafka.group": name,
+            "kafka.partitions": partitions,
+            "kafka.options": ",".join(f"{key}={value}" for key, value in QUICK.items()),
         }
 
     def kill(self) -> None:
