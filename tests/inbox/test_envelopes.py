@@ -201,7 +201,8 @@ def test_a_project_past_its_rate_is_told_when_to_come_back_and_others_go_on(serv
     server = serve(config={"max_envelopes_per_minute": 2})
     made = server.post("/api/v1/projects", json_body={"name": "b"}, token=server.token, status=201)
     noisy, quiet = Inbox(server), Inbox(server, made.json["id"])
-    noisy.send(named_crash("pay"), named_crash("pay"))
+    allowed = 2 * server.ingest_node_count
+    noisy.send(*(named_crash("pay") for _ in range(allowed)))
     assert 1 <= int(noisy.post_envelope(crash_envelope(), status=429).headers["Retry-After"]) <= 60
     quiet.send(named_crash("ship"))
-    assert (noisy.counts(), quiet.counts()) == ([("pay", 2)], [("ship", 1)])
+    assert (noisy.counts(), quiet.counts()) == ([("pay", allowed)], [("ship", 1)])

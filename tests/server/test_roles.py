@@ -60,7 +60,7 @@ def test_a_node_waits_for_its_back_ends_and_has_only_its_roles_routes(serve, awa
     node = serve("--role", role, config=away)
     node.get("/healthcheck")
     node.wait_for_log("waiting for a back end.*postgres")
-    assert not node.get("/ready", status=503).json["back_ends"]["postgres"]
+    assert not any(node.get("/ready", status=503).json["back_ends"].values())
     assert node.metrics()['faultline_back_end_up{name="postgres"}'] == 0
 
     for method, path, owner in (("GET", "/", "web"), ("OPTIONS", "/api/1/envelope", "ingest")):
@@ -72,3 +72,4 @@ def test_a_node_waits_for_its_back_ends_and_has_only_its_roles_routes(serve, awa
             assert f"whose role is {role}" in answer.text
     node.stop()
     assert PASSWORD not in node.log
+    assert not list(node.data.rglob("*.sqlite"))

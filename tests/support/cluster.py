@@ -63,6 +63,8 @@ class Cluster(Server):
     installation that exists, or else a new one's.
     """
 
+    ingest_node_count = ROLES.count("ingest")
+
     def __init__(
         self,
         faultline: Faultline,

@@ -61,6 +61,8 @@ class Server:
     `config` becomes its settings file. An `env` value of None removes that variable.
     """
 
+    ingest_node_count = 1
+
     def __init__(
         self,
         faultline: Faultline,
