@@ -39,10 +39,8 @@ class Backends:
     def settings(self) -> dict[str, object]:
         """Those of a new, empty installation."""
         name = f"test{uuid4().hex[:12]}"
-        settings = {f"kafka.{key}": value for key, value in self.kafka.settings().items()}
-        for service in (self.postgres, self.clickhouse, self.s3):
-            settings |= service.settings(name)
-        return settings
+        services = (self.kafka, self.postgres, self.clickhouse, self.s3)
+        return {key: value for each in services for key, value in each.settings(name).items()}
 
     def __enter__(self) -> "Backends":
         return self
