@@ -1,13 +1,15 @@
 /* What the ClickHouse store keeps, however often and in whatever order it is written.
  *
- *     clickhouse_writing URL USER PASSWORD DATABASE [CLUSTER] */
+ *     clickhouse_writing URL DATABASE USER PASSWORD */
 #include "support.h"
 
 #include "base/clock.h"
+#include "triage/events/clickhouse/lookup.h"
 #include "triage/events/clickhouse/schema.h"
 #include "triage/events/clickhouse/store.h"
 #include "triage/user_digest.h"
 
+#include <inttypes.h>
 #include <stdatomic.h>
 #include <stdio.h>
 
@@ -222,6 +224,26 @@ TEST(known_and_repeated_events_are_left_alone) {
     assert_int_equal(events[1].project, 2);
 }
 
+TEST(a_large_store_looks_for_ids_only_among_recent_events) {
+    add_one(event_at(1, start_ms));
+    run(fl_arena_printf(&arena,
+                        "INSERT INTO events (project, id, received_ms) SELECT 2,"
+                        " toFixedString(toString(number), 16), %" PRIu64 " FROM numbers(%d)",
+                        start_ms, FL_IDS_IN_REACH + FL_IDS_IN_REACH / 10)
+            .ptr);
+    store->close(store);
+    store = fl_clickhouse_events_open(&options, &error);
+    const uint64_t delays_ms[] = {0, day_ms / 2, day_ms};
+    for (size_t i = 0; i < FL_COUNT(delays_ms); i++) {
+        fl_event copy = event_at(1, start_ms + delays_ms[i]);
+        size_t unknown = 1;
+        STORE(keep_unknown, &copy, &unknown);
+        assert_int_equal(unknown, delays_ms[i] == day_ms);
+    }
+    add_one(event_at(1, start_ms + day_ms));
+    assert_one_event_in(GROUP);
+}
+
 TEST(a_revision_outlasts_a_late_copy) {
     fl_event events[] = {event_at(1, start_ms), event_at(2, start_ms)};
     add_one(events[0]);
@@ -363,11 +385,8 @@ TEST(a_later_schema_is_refused) {
 }
 
 int main(int count, char **words) {
-    options = (fl_clickhouse_options){.url = words[1],
-                                      .user = words[2],
-                                      .password = words[3],
-                                      .database = words[4],
-                                      .cluster = count > 5 ? words[5] : NULL};
+    assert_int_equal(count, 5);
+    options = (fl_clickhouse_options){words[1], words[2], words[3], words[4], .cluster = NULL};
     store = fl_clickhouse_events_open(&options, NULL);
 #define EMPTYING(test) cmocka_unit_test_teardown(test, empty_store)
     const struct CMUnitTest tests[] = {
@@ -383,6 +402,7 @@ int main(int count, char **words) {
         EMPTYING(the_cap_evicts_the_oldest_and_frees_their_room),
         EMPTYING(counts_past_their_share_of_the_cap_go_by_weeks),
         EMPTYING(deletion_takes_a_release_or_a_project_and_nothing_else),
+        EMPTYING(a_large_store_looks_for_ids_only_among_recent_events),
         cmocka_unit_test(a_later_schema_is_refused),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);

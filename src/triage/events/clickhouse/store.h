@@ -6,6 +6,8 @@
 typedef struct {
     fl_event_store base;
     fl_clickhouse *client;
+    /* How far back ids are looked for, and until when that holds. */
+    _Atomic uint64_t reach_ms, reach_expiry_ms;
 } fl_clickhouse_events;
 
 static inline fl_clickhouse *fl_clickhouse_of(fl_event_store *self) {

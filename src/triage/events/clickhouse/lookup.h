@@ -1,0 +1,34 @@
+/* Finding which of a batch's events are stored.
+ *
+ * An id could be in any part, so in a large store only the time that holds about FL_IDS_IN_REACH
+ * events before the batch is searched. A redelivered message has its first time, and is always
+ * found. A copy that is missed replaces the earlier one. */
+#pragma once
+
+#include "base/map.h"
+#include "triage/events/event_store.h"
+
+enum { FL_IDS_IN_REACH = 2000000 };
+
+typedef struct {
+    uint64_t version; /* 0 if it is not stored */
+    uint64_t received_ms;
+    bool is_repeat; /* of an earlier event in the batch */
+} fl_stored_id;
+
+typedef struct {
+    const fl_event *events;
+    size_t count;
+    fl_stored_id *stored; /* for each event */
+    fl_map places;        /* each id's first place among the events, from 1 */
+} fl_id_lookup;
+
+/* Finds the repeats. The lookup must be freed even if this fails. */
+bool fl_id_lookup_start(fl_id_lookup *lookup, const fl_event *events, size_t count,
+                        fl_error *error);
+bool fl_id_lookup_run(fl_id_lookup *lookup, fl_event_store *store, fl_error *error);
+void fl_id_lookup_free(fl_id_lookup *lookup);
+
+static inline bool fl_id_lookup_is_new(const fl_id_lookup *lookup, size_t index) {
+    return !lookup->stored[index].version && !lookup->stored[index].is_repeat;
+}
