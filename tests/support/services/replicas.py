@@ -1,10 +1,12 @@
 """Two replicas of ClickHouse on loopback, with the ZooKeeper that they need."""
 
+import socket
 import subprocess
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from support.command import HANG_SECONDS
 from support.server import eventually
 from support.services.clickhouse import ClickHouse, free_port
 from support.tools import missing, tool
@@ -23,6 +25,16 @@ REPLICA = """
 """
 
 
+def _is_serving(port: int) -> bool:
+    """ZooKeeper listens before it serves, and ClickHouse 18 does not survive meeting it then."""
+    try:
+        with socket.create_connection(("127.0.0.1", port), HANG_SECONDS) as connection:
+            connection.sendall(b"srvr")
+            return connection.recv(1024).startswith(b"Zookeeper version")
+    except ConnectionError:
+        return False
+
+
 @contextmanager
 def zookeeper(folder: Path) -> Iterator[int]:
     """Gives its port."""
@@ -38,7 +50,7 @@ def zookeeper(folder: Path) -> Iterator[int]:
     command += ["org.apache.zookeeper.server.ZooKeeperServerMain", str(config)]
     with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output) as java:
         try:
-            eventually(lambda: java.poll() is not None or "Snapshot taken" in log.read_text())
+            eventually(lambda: java.poll() is not None or _is_serving(port))
             assert java.poll() is None, log.read_text()
             yield port
         finally:
