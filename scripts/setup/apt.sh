@@ -27,7 +27,7 @@ test)
     [[ $(uname -m) == aarch64 ]] || required+=(g++-aarch64-linux-gnu)
     required+=(qemu-user)
     ;;
-cluster) required=(clickhouse-server postgresql) ;;
+cluster) required=(clickhouse-server default-jre-headless libzookeeper-java postgresql) ;;
 lint) required=("${build[@]}" libcmocka-dev clang-format-19 clang-tidy-19 shellcheck
     node-typescript) ;;
 *)

@@ -31,6 +31,13 @@ CONFIG = """<yandex>
       <profile>default</profile>
       <quota>default</quota>
     </{user}>
+    <!-- Version 18's replicas call each other as this one. -->
+    <default>
+      <password/>
+      <networks><ip>127.0.0.1</ip></networks>
+      <profile>default</profile>
+      <quota>default</quota>
+    </default>
   </users>
   {more}
 </yandex>

@@ -8,7 +8,7 @@
 #include "base/map.h"
 #include "triage/events/event_store.h"
 
-enum { FL_IDS_IN_REACH = 2000000 };
+enum { FL_IDS_IN_REACH = 1000000 };
 
 typedef struct {
     uint64_t version; /* 0 if it is not stored */
