@@ -59,7 +59,9 @@ class ClickHouse:
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.password = secrets.token_hex(12)
-        config = CONFIG.format(port=self.port, folder=folder, user=USER, password=self.password, more=more)
+        config = CONFIG.format(
+            port=self.port, folder=folder, user=USER, password=self.password, more=more
+        )
         (folder / "server.xml").write_text(config)
         self.start()
 

@@ -43,8 +43,9 @@ static bool renew_reach(fl_clickhouse_events *store, fl_error *error) {
     }
     fl_buffer sql = {0};
     uint64_t size[2];
-    fl_put(&sql, "SELECT sum(rows), uniqExact(partition_id) FROM system.parts"
-                 " WHERE database = currentDatabase() AND table = 'events' AND active AND rows > 0");
+    fl_put(&sql,
+           "SELECT sum(rows), uniqExact(partition_id) FROM system.parts"
+           " WHERE database = currentDatabase() AND table = 'events' AND active AND rows > 0");
     if (!fl_clickhouse_select_numbers(store->client, &sql, size, FL_COUNT(size), error)) {
         return false;
     }

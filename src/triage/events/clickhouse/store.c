@@ -36,7 +36,8 @@ fl_event_store *fl_clickhouse_events_open(const fl_clickhouse_options *options, 
         fl_fail_memory(error);
         return NULL;
     }
-    *store = (fl_clickhouse_events){.base = operations, .client = fl_clickhouse_open(options, error)};
+    *store =
+        (fl_clickhouse_events){.base = operations, .client = fl_clickhouse_open(options, error)};
     if (!store->client) {
         free(store);
         return NULL;

@@ -96,7 +96,8 @@ static bool add_events(fl_event_store *self, const fl_event_batch *batch, fl_err
               (batch->are_events_unknown || fl_id_lookup_run(&lookup, self, error));
     uint64_t version = take_stamps(1);
     for (size_t i = 0; ok && i < batch->event_count; i++) {
-        ok = !fl_id_lookup_is_new(&lookup, i) || put_event(&rows, &batch->events[i], version, error);
+        ok =
+            !fl_id_lookup_is_new(&lookup, i) || put_event(&rows, &batch->events[i], version, error);
     }
     fl_id_lookup_free(&lookup);
     return insert_events(fl_clickhouse_of(self), &rows, ok, error);
@@ -137,7 +138,8 @@ bool fl_clickhouse_revise(fl_event_store *self, const fl_event *events, size_t c
                           fl_error *error) {
     fl_id_lookup lookup;
     event_rows rows = {0};
-    bool ok = fl_id_lookup_start(&lookup, events, count, error) && fl_id_lookup_run(&lookup, self, error);
+    bool ok =
+        fl_id_lookup_start(&lookup, events, count, error) && fl_id_lookup_run(&lookup, self, error);
     uint64_t stamp = take_stamps(1);
     for (size_t i = 0; ok && i < count; i++) {
         fl_event event = events[i];
