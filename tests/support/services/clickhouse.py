@@ -50,7 +50,7 @@ def free_port() -> int:
 
 
 class ClickHouse:
-    """Runs once it is made. `folder` gets its data and its log, and `more` goes into its settings."""
+    """Runs once it is made. `folder` gets its data and log. `more` is XML for its settings."""
 
     def __init__(self, folder: Path, more: str = ""):
         folder.mkdir(parents=True, exist_ok=True)
