@@ -2,12 +2,7 @@
 #include "cli/server_program.h"
 
 static int run(int argc, char **argv) {
-    for (int i = 1; i < argc; i++) {
-        if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0) {
-            return fl_show_help(&fl_serve_command);
-        }
-    }
-    return fl_become_server("serve", argc - 1, argv + 1);
+    return fl_pass_to_server(&fl_serve_command, argc, argv);
 }
 
 const fl_command fl_serve_command = {

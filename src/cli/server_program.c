@@ -1,6 +1,5 @@
 #include "cli/server_program.h"
 
-#include "cli/command.h"
 #include "cli/own_path.h"
 
 #include <stdlib.h>
@@ -36,4 +35,13 @@ int fl_become_server(const char *word, int count, char *const *arguments) {
     }
     free(command);
     return fl_bad_input(&error);
+}
+
+int fl_pass_to_server(const fl_command *command, int argc, char **argv) {
+    for (int i = 1; i < argc; i++) {
+        if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0) {
+            return fl_show_help(command);
+        }
+    }
+    return fl_become_server(command->name, argc - 1, argv + 1);
 }

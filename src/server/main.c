@@ -1,13 +1,15 @@
-/* What `faultline serve` and `faultline backup` become. It is a program of its own so that its
+/* What `faultline serve` and its kin become. It is a program of its own so that its
  * libraries add nothing to the start of the command, whose path it is given.
  *
  *     faultline-server COMMAND serve [FLAG]...
- *     faultline-server COMMAND backup DESTINATION [FLAG]... */
+ *     faultline-server COMMAND backup DESTINATION [FLAG]...
+ *     faultline-server COMMAND dead-letters ACTION [FLAG]... */
 #include "server/access.h"
 #include "server/backup/backup.h"
 #include "server/data_folder.h"
 #include "server/http/listener.h"
 #include "server/http/service.h"
+#include "server/inbox/dead_letters.h"
 #include "server/log.h"
 #include "server/parts.h"
 #include "server/process.h"
@@ -154,20 +156,43 @@ static bool serve(program *self, const char *command, fl_error *error) {
     return ok;
 }
 
+static bool run(program *self, char **argv, fl_error *error) {
+    fl_settings *settings = &self->server.settings;
+    if (strcmp(argv[2], "backup") == 0) {
+        return fl_back_up(settings, argv[3], error);
+    }
+    if (strcmp(argv[2], "dead-letters") == 0) {
+        return fl_handle_dead_letters(settings, argv[3], error);
+    }
+    return serve(self, argv[1], error);
+}
+
+/* 0 if the arguments are not the command's. */
+static int find_first_flag(int argc, char **argv) {
+    static const struct {
+        const char *word;
+        int first_flag;
+    } jobs[] = {{"serve", 3}, {"backup", 4}, {"dead-letters", 4}};
+    for (size_t i = 0; i < FL_COUNT(jobs); i++) {
+        if (argc >= jobs[i].first_flag && argv[1][0] == '/' && strcmp(argv[2], jobs[i].word) == 0) {
+            return jobs[i].first_flag;
+        }
+    }
+    return 0;
+}
+
 int main(int argc, char **argv) {
-    bool is_backup = argc > 3 && strcmp(argv[2], "backup") == 0;
-    if (argc < 3 || argv[1][0] != '/' || (!is_backup && strcmp(argv[2], "serve") != 0)) {
+    int first_flag = find_first_flag(argc, argv);
+    if (!first_flag) {
         fputs("faultline-server: start it with `faultline serve`\n", stderr);
         return EXIT_USAGE;
     }
     program self = {0};
     fl_settings *settings = &self.server.settings;
     fl_error error;
-    int first_flag = is_backup ? 4 : 3;
     fl_settings_outcome outcome =
         fl_settings_read(settings, argc - first_flag, argv + first_flag, &error);
-    bool ok = outcome == FL_SETTINGS_READ &&
-              (is_backup ? fl_back_up(settings, argv[3], &error) : serve(&self, argv[1], &error));
+    bool ok = outcome == FL_SETTINGS_READ && run(&self, argv, &error);
     if (!ok) {
         fprintf(stderr, "faultline: %s\n", error.message);
     }
