@@ -11,6 +11,7 @@
 #include "server/symbolicator/part.h"
 #include "server/token_routes.h"
 #include "server/upload/part.h"
+#include "server/shared/part.h"
 
 static const struct {
     const fl_server_part *part;
@@ -18,6 +19,7 @@ static const struct {
 } parts[] = {
     {&fl_operations_part, FL_NODE_ALL},
     {&fl_token_part, FL_NODE_WEB},
+    {&fl_sharing_part, FL_NODE_WORKER | FL_NODE_WEB},
     {&fl_symbolication_part, FL_NODE_WORKER | FL_NODE_WEB},
     {&fl_symbolicator_part, FL_NODE_WEB},
     {&fl_inbox_part, FL_NODE_ALL},
@@ -30,6 +32,7 @@ static const struct {
     {&fl_manage_part, FL_NODE_WEB},
     {&fl_accounts_part, FL_NODE_WEB},
     {&fl_pages_part, FL_NODE_WEB},
+    {&fl_following_part, FL_NODE_WORKER | FL_NODE_WEB},
 };
 
 const fl_server_part *const *fl_server_parts(fl_settings *settings) {

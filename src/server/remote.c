@@ -1,6 +1,7 @@
 #include "server/remote.h"
 
 #include "server/metrics.h"
+#include "server/shared/derived.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -49,7 +50,8 @@ fl_fetcher *fl_server_fetcher_create(fl_server *server) {
                                .cleaning_seconds = seconds(s->cache_cleanup_interval),
                                .convert = fl_convert_in_child,
                                .convert_context = server->children,
-                               .connect_seconds = fl_transfer_seconds(s->connect_timeout),
+.share = server->sharing ? fl_share_derived : NULL, .share_context = server->sharing,
+.connect_seconds = fl_transfer_seconds(s->connect_timeout),
                                .silence_seconds = fl_transfer_seconds(s->head_timeout),
                                .download_seconds = fl_transfer_seconds(s->max_download_timeout),
                                .max_download_size = s->max_download_size,

@@ -19,6 +19,7 @@ struct fl_server {
     const struct fl_server_part *const *parts; /* ends with NULL */
 
     /* Each is set by its part's `start`. */
+    struct fl_sharing *sharing; /* NULL unless a cluster shares the store */
     struct fl_symbolication *symbolication;
     struct fl_uploads *uploads;
     struct fl_inbox *inbox;

@@ -211,14 +211,15 @@ bool fl_store_visit(const char *store, fl_path_visitor *visit, void *context, fl
 }
 
 /* A name comes from a file, and could be any bytes. */
-static const char *name_folder(fl_buffer *path, const char *store, fl_str name) {
+const char *fl_store_name_folder(fl_buffer *path, const char *store, fl_str name) {
+    path->len = 0;
     fl_printf(path, "%s/names/%08" PRIx32, store, fl_crc32(fl_str_as_bytes(name)));
     return fl_buffer_cstring(path);
 }
 
 bool fl_store_note_name(const char *store, fl_str name, fl_uuid id, fl_error *error) {
     fl_buffer path = {0};
-    bool ok = fl_make_folders(name_folder(&path, store, name), error);
+    bool ok = fl_make_folders(fl_store_name_folder(&path, store, name), error);
     if (ok) {
         fl_printf(&path, "/%s", fl_uuid_format(id, FL_UUID_PLAIN).text);
         int descriptor =
@@ -247,7 +248,7 @@ static bool visit_noted_id(void *context, const char *path) {
 
 void fl_store_visit_named(const char *store, fl_str name, fl_id_visitor *visit, void *context) {
     fl_buffer path = {0};
-    fl_folder_visit(name_folder(&path, store, name), visit_noted_id, &(name_walk){visit, context},
+    fl_folder_visit(fl_store_name_folder(&path, store, name), visit_noted_id, &(name_walk){visit, context},
                     NULL);
     fl_buffer_free(&path);
 }

@@ -60,5 +60,6 @@ bool fl_store_visit(const char *store, fl_path_visitor *visit, void *context, fl
 /* The ids of the images with a name, for reports that give no id. Other names' ids may be among
  * those visited. */
 typedef void fl_id_visitor(void *context, fl_uuid id);
+const char *fl_store_name_folder(fl_buffer *path, const char *store, fl_str name);
 bool fl_store_note_name(const char *store, fl_str name, fl_uuid id, fl_error *error);
 void fl_store_visit_named(const char *store, fl_str name, fl_id_visitor *visit, void *context);

@@ -2,7 +2,9 @@
 
 #include "base/file.h"
 
-#include <sys/stat.h>
+#include <time.h>
+
+enum { UNTOUCHED_SECONDS = 10 };
 
 typedef struct {
     uint64_t inode, device, size;
@@ -18,9 +20,24 @@ struct fl_open_file {
     char path[];
 };
 
-static bool key_of(const char *path, file_key *key) {
+void fl_open_files_catch_up(const fl_open_files *set) {
+    if (set->supplier) {
+        set->supplier->catch_up(set->supplier);
+    }
+}
+
+bool fl_open_files_find(const fl_open_files *set, const char *path, struct stat *status) {
+    bool is_there = stat(path, status) == 0;
+    if (!set->supplier || (is_there && time(NULL) - status->st_mtime < UNTOUCHED_SECONDS)) {
+        return is_there;
+    }
+    set->supplier->supply(set->supplier, path);
+    return stat(path, status) == 0;
+}
+
+static bool key_of(const fl_open_files *set, const char *path, file_key *key) {
     struct stat status;
-    if (stat(path, &status) != 0) {
+    if (!fl_open_files_find(set, path, &status)) {
         return false;
     }
     *key = (file_key){status.st_ino, (uint64_t)status.st_dev, (uint64_t)status.st_size};
@@ -49,7 +66,7 @@ static void *open_index(const char *path) {
     return fl_symbols_create(&file, &(fl_extra_files){0}, path, NULL);
 }
 
-static fl_open_file *open_file(const char *path, const file_key *key, const fl_file_kind *kind) {
+static fl_open_file *open_file(const fl_open_files *set, const char *path, const file_key *key, const fl_file_kind *kind) {
     size_t path_size = strlen(path) + 1;
     fl_open_file *file = calloc(1, sizeof *file + path_size);
     if (!file) {
@@ -64,7 +81,7 @@ static fl_open_file *open_file(const char *path, const file_key *key, const fl_f
     }
     /* One that was replaced meanwhile gets no key, and so serves only this report. */
     file_key after;
-    if (key_of(path, &after) && is_same(key, &after)) {
+    if (key_of(set, path, &after) && is_same(key, &after)) {
         file->key = *key;
     }
     return file;
@@ -114,7 +131,7 @@ static fl_open_file *lend_if_open(fl_open_files *set, const file_key *key) {
 /* Two threads may open one file at once. The copy that is found second soon lies idle. */
 static fl_open_file *open_and_lend(fl_open_files *set, const char *path, const file_key *key,
                                    const fl_file_kind *kind) {
-    fl_open_file *file = open_file(path, key, kind);
+    fl_open_file *file = open_file(set, path, key, kind);
     if (!file) {
         return NULL;
     }
@@ -148,7 +165,7 @@ static const fl_open_file *borrow(fl_loans *loans, const char *path, const file_
 
 void *fl_borrow(fl_loans *loans, const char *path, const fl_file_kind *kind, bool *is_malformed) {
     file_key key;
-    if (!key_of(path, &key)) {
+    if (!key_of(loans->set, path, &key)) {
         return NULL;
     }
     const fl_open_file *file = borrow(loans, path, &key, kind);

@@ -7,11 +7,22 @@
 #include "store/source_bundle.h"
 #include "store/symbols.h"
 
+#include <sys/stat.h>
+
 enum { FL_MAX_IDLE_FILES = 512, FL_MAX_IDLE_MEMORY = 512 << 20 };
 
 typedef struct fl_open_file fl_open_file;
 
+/* For a store whose files lie elsewhere until they are wanted. Both functions may wait. */
+typedef struct fl_file_supplier fl_file_supplier;
+struct fl_file_supplier {
+    void (*catch_up)(fl_file_supplier *self);
+    /* Told of a file that is missing, or that has not been touched for a while. */
+    void (*supply)(fl_file_supplier *self, const char *path);
+};
+
 typedef struct {
+    fl_file_supplier *supplier; /* or NULL */
     pthread_mutex_t lock;
     FL_VEC(fl_open_file *) files;
     uint64_t use_count, use_count_at_trim;
@@ -19,6 +30,11 @@ typedef struct {
 
 void fl_open_files_init(fl_open_files *set);
 void fl_open_files_free(fl_open_files *set);
+
+/* Lets what follows see all that has been stored so far. */
+void fl_open_files_catch_up(const fl_open_files *set);
+/* stat, once the supplier has had its chance. Borrowing does this by itself. */
+bool fl_open_files_find(const fl_open_files *set, const char *path, struct stat *status);
 
 /* Closes the files that nobody has used since the last call. */
 void fl_open_files_trim(fl_open_files *set);

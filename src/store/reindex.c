@@ -69,6 +69,11 @@ bool fl_store_note_map_user(const char *store, fl_uuid map_id, fl_uuid id, fl_er
     return fl_store_note_name(store, fl_str_of(name.text), id, error);
 }
 
+void fl_store_map_users_path(fl_buffer *path, const char *store, fl_uuid map_id) {
+    fl_uuid_text name = fl_uuid_format(map_id, FL_UUID_APPLE);
+    fl_store_name_folder(path, store, fl_str_of(name.text));
+}
+
 void fl_store_visit_map_users(const char *store, fl_uuid map_id, fl_id_visitor *visit,
                               void *context) {
     fl_uuid_text name = fl_uuid_format(map_id, FL_UUID_APPLE);

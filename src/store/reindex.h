@@ -18,6 +18,8 @@ bool fl_store_reindex(const char *store, fl_used_extras used, unsigned threads, 
 
 /* Notes that a stored plist leads from `id` to a BCSymbolMap. */
 bool fl_store_note_map_user(const char *store, fl_uuid map_id, fl_uuid id, fl_error *error);
+/* Replaces `path` with the folder of those notes. */
+void fl_store_map_users_path(fl_buffer *path, const char *store, fl_uuid map_id);
 /* Visits the ids that may need this BCSymbolMap. */
 void fl_store_visit_map_users(const char *store, fl_uuid map_id, fl_id_visitor *visit,
                               void *context);

@@ -1,7 +1,6 @@
 #include "store/store_reader.h"
 
 #include "index/debug_id.h"
-#include "store/ages.h"
 #include "store/layout.h"
 #include "store/mappings.h"
 #include "store/scripts/stored.h"
@@ -55,7 +54,9 @@ static fl_unwind_finding find_unwind(fl_provider *self, const fl_image_query *qu
     (void)remote;
     fl_store_reader *reader = (fl_store_reader *)self;
     fl_unwind_finding finding = {0};
-    if (!fl_store_may_have_age(reader->store, query->id, query->age)) {
+    /* The index tells the age of the rest. */
+    const fl_symbols *index = query->age ? index_of(reader, query->id, &(bool){false}) : NULL;
+    if (index && !fl_ages_agree(index->identity.age, query->age)) {
         return finding;
     }
     fl_store_unwind_path(&reader->path, reader->store, query->id);

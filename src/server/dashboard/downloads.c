@@ -38,6 +38,7 @@ bool fl_view_original(fl_view *view) {
 /* With the store's symbols, and those that the sources have given already. */
 static bool put_apple_report(fl_view *view, fl_sent sent) {
     fl_symbolication *shared = view->server->symbolication;
+    fl_open_files_catch_up(&shared->files);
     fl_store_reader store = fl_store_reader_of(view->server->settings.store, &shared->files);
     fl_search search = fl_search_of((fl_search_plan){.local = &store.provider,
                                                      .files = &shared->files,

@@ -147,6 +147,7 @@ static bool put_detail(fl_view *view, const fl_event *event) {
         return true;
     }
     fl_json_put_key(view->out, "detail");
+    fl_open_files_catch_up(&view->server->symbolication->files);
     fl_store_reader store =
         fl_store_reader_of(view->server->settings.store, &view->server->symbolication->files);
     bool ok = fl_put_event_page(view->out, &store.provider, event, view->error);

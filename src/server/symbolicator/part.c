@@ -5,6 +5,7 @@
 #include "server/remote.h"
 #include "server/symbolicator/routes.h"
 #include "server/symbolicator/state.h"
+#include "server/shared/sharing.h"
 
 static void release(fl_server *server) {
     fl_symbolication *shared = server->symbolication;
@@ -34,6 +35,7 @@ static bool start(fl_server *server, fl_error *error) {
         return fl_fail_memory(error);
     }
     fl_open_files_init(&shared->files);
+    shared->files.supplier = server->sharing ? &server->sharing->supplier : NULL;
     bool ok = add_sources(&shared->sources, settings, error);
     shared->fetcher = ok ? fl_server_fetcher_create(server) : NULL;
     if (ok && (shared->fetcher || fl_fail_memory(error))) {

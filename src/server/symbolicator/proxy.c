@@ -32,7 +32,8 @@ static fl_uuid id_of(const lookup *wanted) {
 static bool send_original(const lookup *wanted, fl_original_kind kind) {
     fl_buffer path = {0};
     fl_store_original_path(&path, wanted->server->settings.store, id_of(wanted), kind);
-    bool is_sent = send_file(wanted->request, fl_buffer_cstring(&path));
+    bool is_sent = fl_open_files_find(&wanted->server->symbolication->files,
+ fl_buffer_cstring(&path), &(struct stat){0}) && send_file(wanted->request, fl_buffer_cstring(&path));
     fl_buffer_free(&path);
     return is_sent;
 }
@@ -71,8 +72,7 @@ static void fail_as_absent(fl_http_request *request) {
     fl_http_fail(request, 404, "no such file");
 }
 
-static fl_job_result fetch_and_send(void *work) {
-    const lookup *wanted = work;
+static void fetch_and_send(const lookup *wanted) {
     fl_symbolication *shared = wanted->server->symbolication;
     fl_arena arena = {0};
     fl_fetch_request fetch = {.sources = &shared->sources, .arena = &arena};
@@ -84,6 +84,14 @@ static fl_job_result fetch_and_send(void *work) {
         fail_as_absent(wanted->request);
     }
     fl_arena_free(&arena);
+}
+
+static fl_job_result find_and_send(void *work) {
+    const lookup *wanted = work;
+    fl_open_files_catch_up(&wanted->server->symbolication->files);
+    if (!send_upload(wanted)) {
+        fetch_and_send(wanted);
+    }
     return (fl_job_result){0};
 }
 
@@ -92,10 +100,11 @@ void fl_handle_proxy(fl_server *server, fl_http_request *request) {
     bool is_sought =
         server->settings.symstore_proxy &&
         fl_parse_symstore_path(fl_http_segment(request, "path"), &wanted.type, &wanted.image);
-    if (is_sought && send_upload(&wanted)) {
+    bool is_local = !server->sharing;
+    if (is_sought && is_local && send_upload(&wanted)) {
         return;
     }
-    if (!is_sought || !server->symbolication->sources.list.count) {
+    if (!is_sought || (is_local && !server->symbolication->sources.list.count)) {
         fail_as_absent(request);
         return;
     }
@@ -105,6 +114,6 @@ void fl_handle_proxy(fl_server *server, fl_http_request *request) {
         return;
     }
     *work = wanted;
-    fl_jobs_hand_over(server->symbolication->jobs, (fl_job_plan){fetch_and_send, free, work, 0},
+    fl_jobs_hand_over(server->symbolication->jobs, (fl_job_plan){find_and_send, free, work, 0},
                       request);
 }

@@ -208,6 +208,7 @@ static fl_job_result run_to_end(void *work) {
         }
         task->contents = fl_bytes_as_str(task->stored.contents);
     }
+    fl_open_files_catch_up(&task->server->symbolication->files);
     fl_job_result result;
     do {
         if (task->search.provider.awaits_fetch &&
@@ -223,9 +224,10 @@ static void release(void *work) {
     fl_task_destroy(work);
 }
 
-/* Reading a source map or walking stacks may take long, however small the request. */
+/* Reading a source map or walking stacks may take long, however small the request, and a
+ * shared store may wait on the network. */
 static bool is_quick(const fl_task *task) {
-    return task->contents.len <= MAX_INLINE_SIZE && !task->runtime && !task->stored.url.len &&
+    return !task->server->sharing && task->contents.len <= MAX_INLINE_SIZE && !task->runtime && !task->stored.url.len &&
            !fl_is_minidump(fl_str_as_bytes(task->contents)) &&
            !fl_may_be_unreal_archive(fl_str_as_bytes(task->contents));
 }

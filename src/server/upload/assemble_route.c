@@ -7,6 +7,7 @@
 #include "server/upload/assembly.h"
 #include "server/upload/chunks.h"
 #include "server/upload/tasks.h"
+#include "server/upload/handover.h"
 
 #include <inttypes.h>
 
@@ -44,13 +45,13 @@ static bool has_right_shape(fl_json files) {
 }
 
 /* Gives the size of those that are there. */
-static uint64_t list_missing(const fl_uploads *uploads, fl_json chunks, fl_buffer *missing) {
+static uint64_t list_missing(fl_uploads *uploads, fl_json chunks, fl_buffer *missing) {
     uint64_t total = 0;
     FL_JSON_EACH (chunk, chunks) {
         fl_digest sha1;
         uint64_t size = 0;
         fl_read_sha1(fl_json_text(chunk.value), &sha1);
-        if (!fl_chunk_renew(uploads, &sha1, &size)) {
+        if (!fl_chunk_obtain(uploads, &sha1, &size)) {
             fl_json_put_word(missing, NULL, sha1.text);
         }
         total += size;
@@ -73,8 +74,10 @@ static bool enqueue(reply *r, const fl_digest *sha1, fl_json file) {
     if (fl_assembler_backlog(assembler) >= MAX_FILES) {
         return fl_fail(&r->error, "the limit of %d files are waiting to be indexed", MAX_FILES);
     }
-    return fl_assembly_record(r->uploads, sha1, fl_json_text_at(file, "name"),
-                              fl_json_get(file, "chunks"), &is_new, &r->error) &&
+    fl_str name = fl_json_text_at(file, "name");
+    fl_json chunks = fl_json_get(file, "chunks");
+    return fl_hand_over_order(r->uploads, sha1, name, chunks, &r->error) &&
+           fl_assembly_record(r->uploads, sha1, name, chunks, &is_new, &r->error) &&
            (!is_new || fl_assembler_add(assembler, sha1) || fl_fail_memory(&r->error));
 }
 

@@ -5,6 +5,8 @@
 #include "io/folder.h"
 #include "server/upload/assembly.h"
 #include "server/upload/chunks.h"
+#include "server/upload/handover.h"
+#include "io/json_values.h"
 
 #include <pthread.h>
 
@@ -46,6 +48,24 @@ static void run_first(fl_assembler *a) {
     pthread_cond_broadcast(&a->changed);
 }
 
+/* Its node may be gone. If it is not, the two take turns, and the second finds the work done. */
+static void adopt_order(void *context, const fl_digest *sha1, fl_json order) {
+    fl_assembler *a = context;
+    fl_json chunks = fl_json_get(order, "chunks");
+    bool is_wanted = !fl_assembly_is_pending(a->uploads, sha1);
+    FL_JSON_EACH (chunk, chunks) {
+        fl_digest name;
+        is_wanted = is_wanted && fl_read_sha1(fl_json_text(chunk.value), &name) &&
+                    fl_chunk_obtain(a->uploads, &name, &(uint64_t){0});
+    }
+    bool is_new = false;
+    if (is_wanted &&
+        fl_assembly_record(a->uploads, sha1, fl_json_text_at(order, "name"), chunks, &is_new, NULL) &&
+        is_new) {
+        fl_assembler_add(a, sha1);
+    }
+}
+
 static void *work(void *context) {
     fl_assembler *a = context;
     pthread_mutex_lock(&a->lock);
@@ -54,6 +74,7 @@ static void *work(void *context) {
             a->next_expiry = time(NULL) + EXPIRY_SECONDS;
             pthread_mutex_unlock(&a->lock);
             fl_uploads_expire(a->uploads);
+            fl_review_handovers(a->uploads, adopt_order, a);
             pthread_mutex_lock(&a->lock);
         } else if (a->queue.count) {
             run_first(a);
@@ -81,7 +102,7 @@ fl_assembler *fl_assembler_start(fl_uploads *uploads, fl_error *error) {
     pthread_mutex_init(&a->lock, NULL);
     pthread_cond_init(&a->changed, NULL);
     fl_uploads_expire(uploads);
-    a->next_expiry = time(NULL) + EXPIRY_SECONDS;
+    a->next_expiry = time(NULL) + (uploads->server->sharing ? 0 : EXPIRY_SECONDS);
     bool ok = fl_folder_visit(uploads->pending, resume, a, error);
     while (ok && a->thread_count < THREADS) {
         ok = pthread_create(&a->threads[a->thread_count], NULL, work, a) == 0 ||

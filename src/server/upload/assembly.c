@@ -8,6 +8,8 @@
 #include "server/log.h"
 #include "server/upload/chunks.h"
 #include "server/upload/storing.h"
+#include "server/upload/handover.h"
+#include "server/shared/mirror.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -16,6 +18,7 @@
 #include <unistd.h>
 
 #define NAME_FILE "name"
+#define SUCCESS "{\"state\":\"ok\",\"missingChunks\":[],"
 
 /* An error is kept for its client to read, and then the file gets another try. */
 enum { ERROR_SECONDS = 60, MAX_RECORD_SIZE = 1 << 20 };
@@ -31,13 +34,13 @@ static bool still_holds(const fl_uploads *uploads, const char *path, fl_json res
     fl_str text = fl_json_text(fl_json_path(result, "dif.debugId"));
     fl_uuid id;
     if (fl_uuid_eat(&text, &id)) {
-        return fl_store_holding(uploads->server->settings.store, id).has_any_file;
+        return fl_server_holding(uploads->server, id).has_any_file;
     }
     struct stat status;
     return stat(path, &status) == 0 && time(NULL) - status.st_mtime < ERROR_SECONDS;
 }
 
-bool fl_assembly_put_result(fl_buffer *out, const fl_uploads *uploads, const fl_digest *sha1) {
+static bool put_own_result(fl_buffer *out, const fl_uploads *uploads, const fl_digest *sha1) {
     fl_buffer path = {0};
     fl_buffer text = {0};
     fl_json result;
@@ -57,6 +60,17 @@ bool fl_assembly_put_result(fl_buffer *out, const fl_uploads *uploads, const fl_
     return holds;
 }
 
+bool fl_assembly_put_result(fl_buffer *out, const fl_uploads *uploads, const fl_digest *sha1) {
+    if (put_own_result(out, uploads, sha1)) {
+        return true;
+    }
+    if (!fl_take_over(uploads, FL_HANDED_RESULT, sha1)) {
+        return false;
+    }
+    fl_mirror_catch_up(uploads->server->sharing, false);
+    return put_own_result(out, uploads, sha1);
+}
+
 void fl_assembly_put_error(fl_buffer *out, const char *detail) {
     fl_put(out, "{\"state\":\"error\",\"missingChunks\":[],");
     fl_json_put_text(out, "detail", fl_str_of(detail));
@@ -66,7 +80,7 @@ void fl_assembly_put_error(fl_buffer *out, const char *detail) {
 static void put_success(fl_buffer *out, const fl_digest *sha1, const fl_batch_result *result) {
     const fl_holding *stored = &result->first;
     bool has_lines = stored->quality.contents == FL_HOLDS_LINES;
-    fl_put(out, "{\"state\":\"ok\",\"missingChunks\":[],");
+    fl_put(out, SUCCESS);
     fl_json_open(out, "dif", '{');
     fl_json_put_word(out, "debugId",
                      fl_debug_id_format(stored->id, stored->age, FL_UUID_DASHED).text);
@@ -177,6 +191,23 @@ static bool store_file(fl_uploads *uploads, const fl_upload_batch *batch, const 
     return !fl_batch_is_put_off(result.end);
 }
 
+/* A client that asks several nodes starts the work on each, and one does it. An error is not handed
+ * over, since each node's copy would start its minute anew. */
+static bool store_file_once(fl_uploads *uploads, const fl_upload_batch *batch,
+                            const fl_digest *sha1, fl_buffer *outcome, fl_error *error) {
+    fl_lock turn = fl_await_turn(uploads->server->sharing, sha1->text);
+    bool ok = fl_assembly_put_result(outcome, uploads, sha1);
+    if (!ok) {
+        ok = store_file(uploads, batch, sha1, outcome, error);
+        fl_str result = fl_str_drop_last(fl_buffer_str(outcome), 1);
+        if (fl_str_starts(result, SUCCESS)) {
+            fl_hand_over(uploads, FL_HANDED_RESULT, sha1, result, NULL);
+        }
+    }
+    fl_lock_release(&turn);
+    return ok;
+}
+
 /* The record moves into the batch's folder in one step, and is removed with it. */
 static bool conclude(const fl_uploads *uploads, const fl_digest *sha1, const char *folder,
                      fl_upload_batch *batch, fl_buffer *outcome, fl_error *error) {
@@ -202,10 +233,12 @@ bool fl_assembly_run(fl_uploads *uploads, const fl_digest *sha1) {
     if (ok && strcmp(actual.text, sha1->text) != 0) {
         fl_assembly_put_error(&outcome, "the chunks do not add up to the file's checksum");
     } else if (ok) {
-        ok = store_file(uploads, &batch, sha1, &outcome, &error);
+        ok = (uploads->server->sharing ? store_file_once : store_file)(uploads, &batch, sha1, &outcome, &error);
     }
     ok = ok && conclude(uploads, sha1, folder, &batch, &outcome, &error);
-    if (!ok) {
+    if (ok) {
+        fl_withdraw_order(uploads, sha1);
+    } else {
         fl_log(FL_LOG_WARN, "assembly postponed", FL_LOG_TEXT("sha1", sha1->text),
                FL_LOG_TEXT("error", error.message));
     }

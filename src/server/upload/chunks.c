@@ -6,6 +6,7 @@
 #include "io/folder.h"
 #include "io/unpack.h"
 #include "store/remote/conversion.h"
+#include "server/upload/handover.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -50,6 +51,9 @@ static unsigned verify_and_keep(fl_uploads *uploads, fl_str chunk, const fl_dige
     if (strcmp(actual.text, stated->text) != 0) {
         fl_error_set(error, "its SHA-1 is %s", actual.text);
         return 400;
+    }
+    if (!fl_hand_over(uploads, FL_HANDED_CHUNK, &actual, chunk, error)) {
+        return 503;
     }
     if (fl_chunk_renew(uploads, &actual, &(uint64_t){0})) {
         return 200;
@@ -102,6 +106,15 @@ bool fl_chunk_renew(const fl_uploads *uploads, const fl_digest *sha1, uint64_t *
     *size = is_there ? (uint64_t)status.st_size : 0;
     fl_buffer_free(&buffer);
     return is_there;
+}
+
+bool fl_chunk_obtain(fl_uploads *uploads, const fl_digest *sha1, uint64_t *size) {
+    if (fl_chunk_renew(uploads, sha1, size)) {
+        return true;
+    }
+    bool is_had = fl_take_over(uploads, FL_HANDED_CHUNK, sha1) && fl_chunk_renew(uploads, sha1, size);
+    uploads->chunk_bytes += *size;
+    return is_had;
 }
 
 void fl_chunk_retire(const char *path) {

@@ -19,6 +19,8 @@ unsigned fl_chunk_keep(fl_uploads *uploads, const char *path, bool is_gzipped, f
 
 /* False when the chunk is not there. Otherwise it counts as new again. */
 bool fl_chunk_renew(const fl_uploads *uploads, const fl_digest *sha1, uint64_t *size);
+/* The same, for one that another node may have received. */
+bool fl_chunk_obtain(fl_uploads *uploads, const fl_digest *sha1, uint64_t *size);
 
 /* Lets a chunk that has been used expire early. Another file may still be about to name it. */
 void fl_chunk_retire(const char *path);

@@ -8,6 +8,7 @@
 #include "server/inbox/part.h"
 #include "server/log.h"
 #include "server/remote.h"
+#include "server/shared/staging.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -99,10 +100,25 @@ static void read_rows(storing *s, fl_str lines) {
     }
 }
 
-static void run_child(storing *s, const char *const *arguments) {
-    fl_child_result child = {0};
+enum { STORE_ARGUMENT = 6, OPTION_COUNT };
+
+typedef struct {
+    fl_children *children;
+    const char **arguments;
+    fl_child_result result;
+    bool has_succeeded;
     fl_error error;
-    bool ok = fl_child_run(s->uploads->server->children, arguments, &child, &error);
+} adding;
+
+static bool add_to(void *context, const char *store) {
+    adding *a = context;
+    fl_child_result_free(&a->result);
+    a->arguments[STORE_ARGUMENT] = store;
+    a->has_succeeded = fl_child_run(a->children, a->arguments, &a->result, &a->error);
+    return a->result.end == FL_CHILD_EXITED;
+}
+
+static void read_result(storing *s, fl_child_result child, bool ok, fl_error error) {
     if (child.end == FL_CHILD_EXITED) {
         read_rows(s, fl_buffer_str(&child.output));
     }
@@ -118,7 +134,24 @@ static void run_child(storing *s, const char *const *arguments) {
     } else if (!s->result.symbols.len && s->result.end == FL_BATCH_STORED) {
         note_error(s, FL_STR("the upload holds no debug file"));
     }
-    fl_child_result_free(&child);
+}
+
+static void run_child(storing *s, const char **arguments) {
+    const fl_server *server = s->uploads->server;
+    adding a = {.children = server->children, .arguments = arguments};
+    fl_error error;
+    bool is_stored = true;
+    if (server->sharing) {
+        is_stored = fl_change_shared_store(server->sharing, s->uploads->work, add_to, &a, &error);
+    } else {
+        add_to(&a, server->settings.store);
+    }
+    if (is_stored) {
+        read_result(s, a.result, a.has_succeeded, a.error);
+    } else {
+        postpone(s, end_for(fl_str_of(error.message), FL_BATCH_POSTPONED), fl_str_of(error.message));
+    }
+    fl_child_result_free(&a.result);
 }
 
 static uint64_t size_of(const char *path) {
@@ -160,7 +193,6 @@ static uint64_t unpacked_size_limit(const fl_uploads *uploads, const fl_upload_b
 }
 
 fl_batch_result fl_store_batch(fl_uploads *uploads, const fl_upload_batch *batch) {
-    enum { OPTION_COUNT = 7 };
     storing s = {.uploads = uploads, .batch = batch, .room = unpacked_size_limit(uploads, batch)};
     char limit[48];
     snprintf(limit, sizeof limit, "--max-unpacked=%" PRIu64, s.room);
@@ -170,8 +202,7 @@ fl_batch_result fl_store_batch(fl_uploads *uploads, const fl_upload_batch *batch
         "--keep-originals",
         "--format=json",
         limit,
-        "--store",
-        uploads->server->settings.store};
+        "--store"};
     size_t count = OPTION_COUNT;
     for (size_t i = 0; i < batch->paths.count && !fl_batch_is_put_off(s.result.end); i++) {
         if (unpack_if_compressed(&s, batch->paths.items[i])) {

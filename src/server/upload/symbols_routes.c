@@ -7,6 +7,8 @@
 #include "server/upload/spool.h"
 #include "server/upload/storing.h"
 #include "server/upload/tasks.h"
+#include "server/shared/mirror.h"
+#include "server/symbolicator/state.h"
 
 static void put_array(fl_buffer *out, const char *key, const fl_buffer *items) {
     fl_json_open(out, key, '[');
@@ -60,14 +62,14 @@ static bool read_id(fl_str text, fl_uuid *id) {
     return has_uuid && !text.len;
 }
 
-static bool look_up(const char *store, fl_json ids, fl_buffer *held, fl_buffer *missing) {
+static bool look_up(const fl_server *server, fl_json ids, fl_buffer *held, fl_buffer *missing) {
     size_t count = 0;
     FL_JSON_EACH (item, ids) {
         fl_uuid id;
         if (++count > FL_MAX_HOLDINGS_AT_ONCE || !read_id(fl_json_text(item.value), &id)) {
             return false;
         }
-        fl_holding holding = fl_store_holding(store, id);
+        fl_holding holding = fl_server_holding(server, id);
         if (holding.has_any_file) {
             fl_put_holding_json(held, &holding);
         } else {
@@ -78,6 +80,7 @@ static bool look_up(const char *store, fl_json ids, fl_buffer *held, fl_buffer *
 }
 
 static void query(fl_uploads *uploads, fl_http_request *request) {
+    fl_open_files_catch_up(&uploads->server->symbolication->files);
     fl_str body = fl_http_body(request);
     fl_json root;
     const char *cause = NULL;
@@ -86,7 +89,7 @@ static void query(fl_uploads *uploads, fl_http_request *request) {
     fl_buffer missing = {0};
     if (!document) {
         fl_http_fail(request, 400, "the body is not JSON: %s", cause);
-    } else if (!look_up(uploads->server->settings.store, fl_json_get(root, "debug_ids"), &held,
+    } else if (!look_up(uploads->server, fl_json_get(root, "debug_ids"), &held,
                         &missing)) {
         fl_http_fail(request, 422, "debug_ids must be a list of up to %d UUIDs",
                      FL_MAX_HOLDINGS_AT_ONCE);
@@ -107,7 +110,7 @@ void fl_handle_symbols_query(fl_server *server, fl_http_request *request) {
 }
 
 typedef struct {
-    const char *store;
+    const fl_server *server;
     fl_uuid after;
     uint64_t room;
     bool has_more;
@@ -121,7 +124,7 @@ static bool add_to_page(void *context, const char *folder) {
         return true;
     }
     p->has_more = !p->room;
-    fl_holding holding = p->room ? fl_store_holding(p->store, id) : (fl_holding){0};
+    fl_holding holding = p->room ? fl_server_holding(p->server, id) : (fl_holding){0};
     if (holding.has_any_file) {
         fl_put_holding_json(&p->items, &holding);
         p->after = id;
@@ -131,7 +134,8 @@ static bool add_to_page(void *context, const char *folder) {
 }
 
 static void list(fl_uploads *uploads, fl_http_request *request) {
-    page p = {.store = uploads->server->settings.store, .room = FL_MAX_HOLDINGS_AT_ONCE};
+    fl_open_files_catch_up(&uploads->server->symbolication->files);
+    page p = {.server = uploads->server, .room = FL_MAX_HOLDINGS_AT_ONCE};
     fl_str after = fl_http_query(request, "after");
     fl_str limit = fl_http_query(request, "limit");
     fl_error error;
@@ -140,7 +144,7 @@ static void list(fl_uploads *uploads, fl_http_request *request) {
         p.room > FL_MAX_HOLDINGS_AT_ONCE) {
         fl_http_fail(request, 400, "after must be a UUID, and limit a number from 1 to %d",
                      FL_MAX_HOLDINGS_AT_ONCE);
-    } else if (!fl_store_visit(p.store, add_to_page, &p, &error)) {
+    } else if (!fl_store_visit(p.server->settings.store, add_to_page, &p, &error)) {
         fl_http_fail(request, 500, "%s", error.message);
     } else {
         fl_buffer out = {0};

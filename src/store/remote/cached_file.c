@@ -224,27 +224,56 @@ static bool keep_inspection(lookup *l, const char *path) {
     return ok;
 }
 
-static fl_download_status derive(lookup *l) {
+static fl_download_status have_download(lookup *l) {
+    fl_download_status status =
+        fl_cache_has(l->cache, FL_CACHE_DOWNLOADS, &l->key) ? FL_DOWNLOAD_OK : download(l);
+    if (status == FL_DOWNLOAD_OK) {
+        settle_with(l, FL_CACHE_DOWNLOADS, &l->key);
+    }
+    return status;
+}
+
+static bool make_derived(void *work) {
     static const fl_conversion_step steps[] = {[FL_WANT_INDEX] = FL_MAKE_INDEX,
                                                [FL_WANT_UNWIND] = FL_MAKE_UNWIND_FILE,
                                                [FL_WANT_BUNDLE] = FL_CHECK_BUNDLE,
                                                [FL_WANT_SUPPLEMENT_ID] = FL_NAME_SUPPLEMENT};
+    lookup *l = work;
     const fl_file_request *r = l->request;
+    l->file->status = have_download(l);
+    if (l->file->status != FL_DOWNLOAD_OK) {
+        return false;
+    }
     fl_cache_path input = l->file->path;
     fl_cache_path output = fl_cache_scratch_path(&l->claim, "derived");
     l->channel->context->conversions += r->want == FL_WANT_INDEX;
-    fl_download_status status = convert(l, (fl_conversion){.step = steps[r->want],
-                                                           .input = input.text,
-                                                           .output = output.text,
-                                                           .id = r->id,
-                                                           .companion = r->companion});
-    if (status == FL_DOWNLOAD_MALFORMED) {
+    l->file->status = convert(l, (fl_conversion){.step = steps[r->want],
+                                                 .input = input.text,
+                                                 .output = output.text,
+                                                 .id = r->id,
+                                                 .companion = r->companion});
+    if (l->file->status == FL_DOWNLOAD_MALFORMED) {
         unlink(input.text); /* the next try should see what the source has by then */
     }
-    if (status != FL_DOWNLOAD_OK) {
-        return status;
+    return l->file->status == FL_DOWNLOAD_OK;
+}
+
+static fl_download_status derive(lookup *l) {
+    const fl_fetcher_settings *settings = &l->channel->context->settings;
+    fl_want want = l->request->want;
+    fl_cache_path output = fl_cache_scratch_path(&l->claim, "derived");
+    /* A folder is each machine's own, and a bundle is needed itself. */
+    if (settings->share && l->channel->source->type != FL_SOURCE_FILESYSTEM &&
+        want != FL_WANT_BUNDLE) {
+        settings->share(settings->share_context,
+                        &(fl_derivation){l->derived_key.text, output.text, make_derived, l});
+    } else {
+        make_derived(l);
     }
-    bool is_file = r->want == FL_WANT_INDEX || r->want == FL_WANT_UNWIND;
+    if (l->file->status != FL_DOWNLOAD_OK) {
+        return l->file->status;
+    }
+    bool is_file = want == FL_WANT_INDEX || want == FL_WANT_UNWIND;
     bool is_kept = (is_file ? keep_index : keep_inspection)(l, output.text);
     return is_kept ? FL_DOWNLOAD_OK : FL_DOWNLOAD_ERROR;
 }
@@ -259,13 +288,7 @@ static fl_download_status obtain(lookup *l) {
         }
         return status;
     }
-    fl_download_status status =
-        fl_cache_has(l->cache, FL_CACHE_DOWNLOADS, &l->key) ? FL_DOWNLOAD_OK : download(l);
-    if (status != FL_DOWNLOAD_OK) {
-        return status;
-    }
-    settle_with(l, FL_CACHE_DOWNLOADS, &l->key);
-    return l->request->want == FL_WANT_FILE ? FL_DOWNLOAD_OK : derive(l);
+    return l->request->want == FL_WANT_FILE ? have_download(l) : derive(l);
 }
 
 /* Errors and timeouts are not written down: they pass. */

@@ -4,11 +4,23 @@
 #include "store/remote/cache_settings.h"
 #include "store/remote/conversion.h"
 
+/* A file that is made from a download, and is the same wherever it is made. */
+typedef struct {
+    const char *key, *path;
+    bool (*make)(void *work); /* at `path` */
+    void *work;
+} fl_derivation;
+
+/* Either puts another machine's copy at the path, or calls `make`. */
+typedef void fl_derived_sharer(void *context, const fl_derivation *derivation);
+
 typedef struct {
     fl_cache_settings cache;
     unsigned cleaning_seconds; /* between clean-ups of the cache; 0 for one at the end */
     fl_converter *convert;
     void *convert_context;
+    fl_derived_sharer *share; /* or NULL */
+    void *share_context;
     unsigned connect_seconds, silence_seconds, download_seconds;
     uint64_t max_download_size;
     bool requests_may_reach_reserved_addresses, requests_may_read_files;

@@ -144,6 +144,14 @@ const char *fl_fetcher_fetch_file(fl_fetcher *fetcher, const fl_fetch_request *r
     return fetch(fetcher, request, goal, image, 1, seconds, &result) ? result.index_path : NULL;
 }
 
+const fl_cache_settings *fl_fetcher_cache(const fl_fetcher *fetcher) {
+    return &fetcher->context.settings.cache;
+}
+
+void fl_fetcher_note_cached(fl_fetcher *fetcher, uint64_t size) {
+    fetcher->context.added_size += size;
+}
+
 fl_fetcher_counts fl_fetcher_count(fl_fetcher *fetcher) {
     const fl_fetch_context *c = &fetcher->context;
     pthread_mutex_lock(&fetcher->lanes.lock);

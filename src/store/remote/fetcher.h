@@ -40,6 +40,10 @@ const char *fl_fetcher_fetch_file(fl_fetcher *fetcher, const fl_fetch_request *r
                                   fl_file_type type, const fl_remote_image *image,
                                   unsigned seconds);
 
+/* Others may keep files in the cache too, if they tell how much they add. */
+const fl_cache_settings *fl_fetcher_cache(const fl_fetcher *fetcher);
+void fl_fetcher_note_cached(fl_fetcher *fetcher, uint64_t size);
+
 typedef struct {
     uint64_t cache_hits, downloads, downloaded_bytes, misses, failures, conversions, evictions;
     uint64_t cache_bytes, fetches_under_way; /* these two also fall */

@@ -47,6 +47,11 @@ static const char version_1[] =
     "  name BYTEA NOT NULL, created BIGINT NOT NULL);"
     "CREATE TABLE admin_token (secret BYTEA NOT NULL);"
 
+    "CREATE TABLE shared_files (path BYTEA PRIMARY KEY, folder BYTEA NOT NULL,"
+    "  digest BYTEA NOT NULL, size BIGINT NOT NULL, contents BYTEA NOT NULL,"
+    "  serial BIGINT NOT NULL UNIQUE);"
+    "CREATE INDEX shared_files_by_folder ON shared_files (folder);"
+
     "INSERT INTO projects (name, slug, created_ms)"
     "  VALUES ('Default', 'default', extract(epoch FROM now()) * 1000);"
     "INSERT INTO project_keys (project, public_key, created_ms)"

@@ -20,27 +20,30 @@ typedef struct {
     uint64_t tried_ms, pause_ms;
 } attempt;
 
-static uint64_t stamp_of(fl_buffer *path) {
-    struct stat status;
-    return stat(fl_buffer_cstring(path), &status) == 0
-               ? (uint64_t)status.st_ino + ((uint64_t)status.st_size << 32) +
-                     (uint64_t)status.st_mtime
+/* The time is that of a link, since a cached file that it leads to is touched when it is used. */
+static uint64_t stamp_of(const fl_symbol_places *places, fl_buffer *path) {
+    struct stat file;
+    struct stat link;
+    return fl_open_files_find(places->files, fl_buffer_cstring(path), &file) &&
+                   lstat(fl_buffer_cstring(path), &link) == 0
+               ? (uint64_t)file.st_ino + ((uint64_t)file.st_size << 32) + (uint64_t)link.st_mtime
                : 0;
 }
 
 /* Differs from one index or map of the image to the next. 0 when the store has none. */
-static uint64_t index_stamp(const char *store, fl_uuid image) {
+static uint64_t index_stamp(const fl_symbol_places *places, fl_uuid image) {
+    const char *store = places->store;
     fl_buffer path = {0};
     fl_store_index_path(&path, store, image);
-    uint64_t stamp = stamp_of(&path);
+    uint64_t stamp = stamp_of(places, &path);
     for (fl_original_kind kind = FL_ORIGINAL_SOURCE_MAP; kind < FL_ORIGINAL_KIND_COUNT; kind++) {
         fl_store_original_path(&path, store, image, kind);
-        stamp += stamp_of(&path);
+        stamp += stamp_of(places, &path);
     }
     fl_store_unwind_path(&path, store, image);
-    stamp += stamp_of(&path);
+    stamp += stamp_of(places, &path);
     fl_store_links_path(&path, store, image);
-    stamp += stamp_of(&path);
+    stamp += stamp_of(places, &path);
     fl_buffer_free(&path);
     return stamp;
 }
@@ -117,7 +120,7 @@ static uint64_t next_pause(const fl_sweeper *sweeper, uint64_t pause_ms) {
 
 static bool consider(fl_sweeper *sweeper, fl_uuid image, fl_image_attempts *kept, fl_error *error) {
     uint64_t key = fl_uuid_hash(image);
-    uint64_t stamp = sweeper->asks_sources ? 1 : index_stamp(sweeper->plant->symbols.store, image);
+    uint64_t stamp = sweeper->asks_sources ? 1 : index_stamp(&sweeper->plant->symbols, image);
     if (!stamp || fl_map_get(&kept->by_image, key)) {
         return true;
     }

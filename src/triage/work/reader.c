@@ -52,6 +52,10 @@ static fl_str name_project(void *context) {
 static bool describe(fl_event_reader *reader, fl_sent sent, fl_description *description,
                      fl_error *error) {
     const fl_symbol_places *places = reader->places;
+    if (!reader->has_caught_up) {
+        fl_open_files_catch_up(places->files);
+        reader->has_caught_up = true;
+    }
     fl_store_reader store = fl_store_reader_of(places->store, places->files);
     store.absent = &reader->absent_images;
     store.name_project = name_project;

@@ -19,6 +19,7 @@ typedef struct {
     unsigned fetch_seconds;
     bool has_skipped_fetch;
 
+    bool has_caught_up;
     fl_map absent_images; /* symbols that come in the midst of a batch are late */
     uint64_t project_id;
     fl_project project; /* the last that a source map was sought for */

@@ -1,0 +1,117 @@
+#include "server/shared/part.h"
+
+#include "server/inbox/part.h"
+#include "server/metrics.h"
+#include "server/shared/mirror.h"
+
+enum { FOLLOWING_INTERVAL_MS = 1000, WARMING_INTERVAL_MS = 10 * 1000 };
+
+static void catch_up(fl_file_supplier *self) {
+    fl_mirror_catch_up((fl_sharing *)self, false);
+}
+
+static void supply(fl_file_supplier *self, const char *path) {
+    fl_mirror_fill((fl_sharing *)self, path);
+}
+
+static void follow(void *context) {
+    fl_sharing *sharing = context;
+    fl_mirror_catch_up(sharing, true);
+    uint64_t serial = sharing->serial;
+    if (serial != sharing->announced_serial) {
+        sharing->announced_serial = serial;
+        fl_inbox_note_symbols(sharing->server);
+    }
+}
+
+static void warm(void *context) {
+    fl_sharing *sharing = context;
+    sharing->is_warm = sharing->is_warm || fl_mirror_warm(sharing);
+}
+
+static void release(fl_server *server) {
+    fl_sharing *sharing = server->sharing;
+    if (!sharing) {
+        return;
+    }
+    if (sharing->registry) {
+        fl_database_close(sharing->registry);
+    }
+    fl_bucket_close(sharing->bucket);
+    pthread_mutex_destroy(&sharing->mirror_lock);
+    free(sharing);
+    server->sharing = NULL;
+}
+
+static bool make_mirror(fl_settings *settings, fl_error *error) {
+    const char *path = fl_arena_printf(&settings->arena, "%s/shared-store", settings->data).ptr;
+    if (!path) {
+        return fl_fail_memory(error);
+    }
+    fl_remove_tree(path);
+    settings->store = path;
+    return fl_store_prepare(path, error);
+}
+
+static bool start(fl_server *server, fl_error *error) {
+    fl_settings *settings = &server->settings;
+    if (!settings->s3.bucket || !settings->postgres.url) {
+        return true;
+    }
+    fl_sharing *sharing = server->sharing = calloc(1, sizeof *sharing);
+    if (!sharing) {
+        return fl_fail_memory(error);
+    }
+    sharing->supplier = (fl_file_supplier){catch_up, supply};
+    sharing->server = server;
+    pthread_mutex_init(&sharing->mirror_lock, NULL);
+    bool ok = (sharing->bucket = fl_open_bucket_of(settings, error)) &&
+              (sharing->registry = fl_postgres_registry_open(settings->postgres.url, error)) &&
+              make_mirror(settings, error);
+    if (!ok) {
+        release(server);
+    }
+    return ok;
+}
+
+static void put_metrics(fl_server *server, fl_buffer *out) {
+    const fl_sharing *sharing = server->sharing;
+    if (sharing) {
+        fl_put_gauge(out, "shared_serial", "The last change to the shared symbols that was seen.",
+                     sharing->serial);
+        fl_put_counter(out, "shared_downloads_total", "Symbol files taken from the bucket.",
+                       sharing->downloads);
+        fl_put_counter(out, "shared_failures_total", "Symbol files that the bucket failed with.",
+                       sharing->failures);
+    }
+}
+
+const fl_server_part fl_sharing_part = {
+    .start = start, .release = release, .put_metrics = put_metrics};
+
+static void stop_following(fl_server *server) {
+    fl_sharing *sharing = server->sharing;
+    if (sharing) {
+        sharing->is_stopping = true;
+        fl_bucket_cancel(sharing->bucket);
+        fl_chore_stop(&sharing->following);
+        fl_chore_stop(&sharing->warming);
+    }
+}
+
+static bool start_following(fl_server *server, fl_error *error) {
+    fl_sharing *sharing = server->sharing;
+    if (!sharing) {
+        return true;
+    }
+    sharing->following = fl_chore_of(follow, sharing, FOLLOWING_INTERVAL_MS);
+    sharing->warming = fl_chore_of(warm, sharing, WARMING_INTERVAL_MS);
+    bool ok = fl_chore_start(&sharing->following, error) &&
+              (!(server->settings.roles & FL_NODE_WORKER) || fl_chore_start(&sharing->warming, error));
+    if (!ok) {
+        stop_following(server);
+    }
+    return ok;
+}
+
+const fl_server_part fl_following_part = {.start = start_following, .stop = stop_following};
