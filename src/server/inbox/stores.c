@@ -8,6 +8,7 @@
 #include "triage/events/sqlite_events.h"
 #include "triage/queue/sqlite_queue.h"
 #include "triage/registry/registry.h"
+#include "server/shared/sharing.h"
 
 #include <sys/stat.h>
 
@@ -48,9 +49,7 @@ static fl_queue *open_queue(fl_inbox *inbox, const fl_settings *settings, const 
     if (!settings->kafka.brokers) {
         return fl_sqlite_queue_open(path, settings->queue_max_size, error);
     }
-    fl_bucket_options s3 = {settings->s3.endpoint, settings->s3.bucket,     settings->s3.region,
-                            settings->s3.prefix,   settings->s3.access_key, settings->s3.secret_key};
-    if (s3.bucket && !(inbox->queue_bucket = fl_bucket_open(&s3, error))) {
+    if (settings->s3.bucket && !(inbox->queue_bucket = fl_open_bucket_of(settings, error))) {
         return NULL;
     }
     fl_kafka_options options = fl_kafka_options_of(settings);
