@@ -88,7 +88,7 @@ def test_a_new_issue_and_its_regression_are_told_once_each_and_signed(inbox, rec
     new, back = receiver.drain(inbox)
     assert (new["type"], new["release"]) == ("new_issue", "shop@1.0")
     assert (back["type"], back["release"]) == ("regression", "shop@1.1")
-    page = f"{inbox.server.url}/#/projects/{inbox.project}/issues/{issue['id']}"
+    page = f"{inbox.server.web.url}/#/projects/{inbox.project}/issues/{issue['id']}"
     expected = {key: issue[key] for key in ("id", "title", "culprit", "kind")} | {"url": page}
     assert new["issue"] == back["issue"] == expected
     signature = hmac.new(secret.encode(), receiver.body, "sha256").hexdigest()

@@ -94,10 +94,14 @@ class Cluster(Server):
             _all_at_once(Server.kill, started.values())
             raise
         self.nodes = [started[number] for number in range(len(ROLES))]
-        self.ingest, self.workers, self.web = self.nodes[:2], self.nodes[2:4], self.nodes[4]
+        self.ingest, self.workers = self.nodes[:2], self.nodes[2:4]
         self.env = self.web.env
         for node in self.nodes:
             node.env = self.env
+
+    @property
+    def web(self) -> Server:
+        return self.nodes[-1]
 
     def _ports_for(self, path: str) -> list[int]:
         nodes = [self.web]

@@ -109,6 +109,11 @@ class Server:
             self._logged.notify_all()
 
     @property
+    def web(self) -> "Server":
+        """The process that has the dashboard."""
+        return self
+
+    @property
     def log(self) -> str:
         return "".join(self.lines)
 
