@@ -58,16 +58,22 @@ static bool renew_reach(fl_clickhouse_events *store, fl_error *error) {
     return true;
 }
 
+/* Two sets cost half as much as one of pairs. A pair that was not asked for is passed over. */
 static void put_question(fl_buffer *sql, const fl_event *events, size_t count, uint64_t reach_ms) {
     uint64_t first_ms = UINT64_MAX;
-    fl_put(sql, "SELECT project, id, version, received_ms FROM events PREWHERE (project, id) IN (");
+    fl_put(sql, "SELECT project, id, version, received_ms FROM events PREWHERE id IN (");
     for (size_t i = 0; i < count; i++) {
-        fl_printf(sql, "(%" PRIu64 ",", events[i].project);
         fl_clickhouse_put_id(sql, events[i].id);
-        fl_put(sql, i + 1 < count ? ")," : "))");
+        fl_put_char(sql, i + 1 < count ? ',' : ')');
         first_ms = fl_min(first_ms, events[i].received_ms);
     }
-    fl_printf(sql, " WHERE received_ms >= %" PRIu64, first_ms - fl_min(first_ms, reach_ms));
+    fl_printf(sql, " WHERE project IN (%" PRIu64, events->project);
+    for (size_t i = 1; i < count; i++) {
+        if (events[i].project != events[i - 1].project) {
+            fl_printf(sql, ",%" PRIu64, events[i].project);
+        }
+    }
+    fl_printf(sql, ") AND received_ms >= %" PRIu64, first_ms - fl_min(first_ms, reach_ms));
 }
 
 static void note_stored(fl_id_lookup *lookup, fl_cursor *row) {
