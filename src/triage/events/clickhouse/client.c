@@ -30,7 +30,8 @@ static bool is_name(const char *text) {
 
 static bool check_options(const fl_clickhouse_options *options, fl_error *error) {
     if (!fl_is_http_url(fl_str_of(options->url)) || strpbrk(options->url, "?#@")) {
-        return fl_fail(error, "clickhouse.url must be like http://HOST:8123, with no user or query");
+        return fl_fail(error,
+                       "clickhouse.url must be like http://HOST:8123, with no user or query");
     }
     return (is_name(options->database) && is_name(options->cluster)) ||
            fl_fail(error, "clickhouse.database and clickhouse.cluster may have only letters, "
@@ -53,7 +54,8 @@ fl_clickhouse *fl_clickhouse_open(const fl_clickhouse_options *options, fl_error
         client->options = full;
         pthread_mutex_init(&client->lock, NULL);
         client->headers[0] = "Expect:"; /* spares a large insert a round trip */
-        client->headers[1] = fl_arena_printf(&client->arena, "X-ClickHouse-User: %s", full.user).ptr;
+        client->headers[1] =
+            fl_arena_printf(&client->arena, "X-ClickHouse-User: %s", full.user).ptr;
         client->headers[2] =
             fl_arena_printf(&client->arena, "X-ClickHouse-Key: %s", full.password).ptr;
         if (client->headers[1] && client->headers[2]) {
@@ -93,8 +95,8 @@ static void give_back(fl_clickhouse *client, fl_connections connections) {
 
 typedef struct {
     fl_str body;
-    const char *table;  /* to insert the body into; else that is a statement */
-    bool is_outside;    /* of the database, which may not be there yet */
+    const char *table; /* to insert the body into; else that is a statement */
+    bool is_outside;   /* of the database, which may not be there yet */
     fl_buffer answer;
 } request;
 

@@ -55,7 +55,8 @@ static bool drop_partition(fl_clickhouse *client, const family *f, uint64_t numb
 
 static void put_kept_before(fl_buffer *sql, uint64_t before_ms, const char *condition) {
     for (size_t i = 0; i < FL_COUNT(kept.tables); i++) {
-        fl_printf(sql, "%sSELECT received_ms, stored_size FROM %s WHERE received_ms < %" PRIu64 "%s",
+        fl_printf(sql,
+                  "%sSELECT received_ms, stored_size FROM %s WHERE received_ms < %" PRIu64 "%s",
                   i ? " UNION ALL " : " FROM (", kept.tables[i], before_ms, condition);
     }
     fl_put_char(sql, ')');
@@ -70,7 +71,8 @@ static bool hide_before(fl_clickhouse *client, uint64_t before_ms, fl_error *err
     put_kept_before(&sql, before_ms, " AND " FL_CLICKHOUSE_IS_KEPT);
     bool ok = fl_clickhouse_select_numbers(client, &sql, &end_ms, 1, error);
     if (ok && end_ms) {
-        fl_printf(&sql, "INSERT INTO evictions VALUES (0, %" PRIu64 ", %" PRIu64 ")", end_ms, end_ms);
+        fl_printf(&sql, "INSERT INTO evictions VALUES (0, %" PRIu64 ", %" PRIu64 ")", end_ms,
+                  end_ms);
         ok = fl_clickhouse_run(client, &sql, error);
     }
     return ok;
