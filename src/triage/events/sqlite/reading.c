@@ -1,7 +1,6 @@
 #include "triage/events/sqlite/reading.h"
 
 #include "base/cursor.h"
-#include "triage/events/sqlite/block.h"
 #include "triage/events/sqlite/store.h"
 #include "triage/events/sqlite/terms.h"
 
@@ -50,8 +49,14 @@ fl_bytes fl_read_stored_original(fl_sql *sql, uint64_t number, fl_arena *arena) 
         arena));
 }
 
-static void read_tags_and_lacks(const fl_block *block, size_t row, fl_arena *arena,
-                                fl_event *event) {
+void fl_read_stored_bodies(fl_sql *sql, uint64_t number, fl_arena *arena, fl_event *event) {
+    event->original = fl_read_stored_original(sql, number, arena);
+    event->detail = fl_str_as_bytes(fl_first_text(
+        sql, FL_SQL("SELECT detail FROM readings WHERE number = $1", fl_sql_number(number)),
+        arena));
+}
+
+void fl_read_tags_and_lacks(const fl_block *block, size_t row, fl_arena *arena, fl_event *event) {
     fl_block_span tag_span = fl_block_span_of(block, FL_COLUMN_TAGS_END, row);
     fl_block_span lack_span = fl_block_span_of(block, FL_COLUMN_LACKING_END, row);
     fl_tag *tags = fl_arena_alloc(arena, tag_span.end - tag_span.start, sizeof *tags);
@@ -73,7 +78,7 @@ static void read_tags_and_lacks(const fl_block *block, size_t row, fl_arena *are
     event->lacking = lacks;
 }
 
-static void read_functions(fl_sql *sql, uint64_t stack, fl_arena *arena, fl_event *event) {
+void fl_read_functions(fl_sql *sql, uint64_t stack, fl_arena *arena, fl_event *event) {
     fl_cursor members = fl_cursor_of(fl_stack_members(sql, stack, arena));
     fl_str *functions = fl_arena_alloc(arena, fl_cursor_left(&members), sizeof *functions);
     event->functions = functions;
@@ -89,15 +94,12 @@ static void read_whole(fl_sql *sql, uint64_t number, fl_arena *arena, fl_event *
     if (block_number && fl_block_load_whole(&block, block_number)) {
         size_t row = fl_block_find_event(&block, number);
         if (fl_require_intact(sql, row != FL_NOT_FOUND)) {
-            read_tags_and_lacks(&block, row, arena, event);
-            read_functions(sql, fl_block_at(&block, FL_COLUMN_STACK, row), arena, event);
+            fl_read_tags_and_lacks(&block, row, arena, event);
+            fl_read_functions(sql, fl_block_at(&block, FL_COLUMN_STACK, row), arena, event);
         }
     }
     fl_block_free(&block);
-    event->original = fl_read_stored_original(sql, number, arena);
-    event->detail = fl_str_as_bytes(fl_first_text(
-        sql, FL_SQL("SELECT detail FROM readings WHERE number = $1", fl_sql_number(number)),
-        arena));
+    fl_read_stored_bodies(sql, number, arena, event);
 }
 
 static uint64_t number_of(fl_sql *sql, uint64_t project, fl_uuid id) {
@@ -131,6 +133,20 @@ bool fl_events_event(fl_event_store *self, uint64_t project, fl_uuid id, fl_aren
     return fl_sql_end(sql, error);
 }
 
+bool fl_read_attachment(const fl_sql_value *row, fl_arena *arena, fl_attachment *attachment) {
+    *attachment = (fl_attachment){
+        .project = row[0].number,
+        .event_id = fl_id_in(&row[1]),
+        .position = (uint32_t)row[2].number,
+        .received_ms = row[3].number,
+        .name = fl_arena_str(arena, row[4].text),
+        .content_type = fl_arena_str(arena, row[5].text),
+        .size = row[6].number,
+        .contents = fl_str_as_bytes(fl_arena_str(arena, row[7].text)),
+    };
+    return attachment->name.ptr && attachment->content_type.ptr && attachment->contents.ptr;
+}
+
 typedef struct {
     fl_arena *arena;
     fl_attachment_list *list;
@@ -138,18 +154,7 @@ typedef struct {
 
 static bool read_attachment(void *context, const fl_sql_value *row) {
     attachment_reader *reader = context;
-    fl_attachment *attachment = &reader->list->items[reader->list->count++];
-    *attachment = (fl_attachment){
-        .project = row[0].number,
-        .event_id = fl_id_in(&row[1]),
-        .position = (uint32_t)row[2].number,
-        .received_ms = row[3].number,
-        .name = fl_arena_str(reader->arena, row[4].text),
-        .content_type = fl_arena_str(reader->arena, row[5].text),
-        .size = row[6].number,
-        .contents = fl_str_as_bytes(fl_arena_str(reader->arena, row[7].text)),
-    };
-    return attachment->name.ptr && attachment->content_type.ptr && attachment->contents.ptr;
+    return fl_read_attachment(row, reader->arena, &reader->list->items[reader->list->count++]);
 }
 
 bool fl_events_attachments(fl_event_store *self, uint64_t project, fl_uuid event_id,
