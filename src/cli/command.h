@@ -15,7 +15,7 @@ typedef struct {
 extern const fl_command fl_symbolicate_command, fl_atos_command, fl_symbolicatecrash_command,
     fl_symbols_command, fl_index_command, fl_demangle_command, fl_serve_command, fl_tokens_command;
 extern const fl_command fl_run_command, fl_backup_command, fl_convert_download_command;
-extern const fl_command fl_dead_letters_command;
+extern const fl_command fl_dead_letters_command, fl_migrate_command;
 extern const fl_command fl_compile_commands_command, fl_record_command;
 extern const fl_command fl_reload_command, fl_patch_command;
 

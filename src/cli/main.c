@@ -19,6 +19,7 @@ static const fl_command *const commands[] = {&fl_symbolicate_command,
                                              &fl_tokens_command,
                                              &fl_backup_command,
                                              &fl_dead_letters_command,
+                                             &fl_migrate_command,
                                              &fl_convert_download_command};
 
 static const fl_command *command_named(fl_str name) {

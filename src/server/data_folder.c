@@ -80,7 +80,7 @@ static bool make_subfolder(fl_settings *settings, const char **setting, const ch
 }
 
 /* The descriptor stays open, and the system lets go of it however the process ends. */
-static bool lock(const char *data, fl_error *error) {
+bool fl_data_folder_lock(const char *data, fl_error *error) {
     int descriptor = open(data, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (descriptor >= 0 && flock(descriptor, LOCK_EX | LOCK_NB) == 0) {
         return true;
@@ -137,8 +137,8 @@ bool fl_data_folder_find(fl_settings *settings, fl_error *error) {
 
 bool fl_data_folder_open(fl_settings *settings, fl_error *error) {
     return (settings->data || choose_users_folders(settings, error)) &&
-           make_folder(settings, &settings->data, error) && lock(settings->data, error) &&
-           check_or_write_version(settings, error) &&
+           make_folder(settings, &settings->data, error) &&
+           fl_data_folder_lock(settings->data, error) && check_or_write_version(settings, error) &&
            make_subfolder(settings, &settings->store, "store", error) &&
            make_subfolder(settings, &settings->cache_dir, "cache", error) &&
            fl_store_prepare(settings->store, error);

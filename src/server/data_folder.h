@@ -18,5 +18,8 @@ bool fl_data_folder_open(fl_settings *settings, fl_error *error);
 /* Sets the paths of a data folder that exists, and may be in use, and of its store. */
 bool fl_data_folder_find(fl_settings *settings, fl_error *error);
 
+/* Keeps servers out of it until this process ends. */
+bool fl_data_folder_lock(const char *data, fl_error *error);
+
 /* Replaces a file in the data folder, whole and so that it outlasts a loss of power. */
 bool fl_data_folder_write(const char *data, const char *name, fl_str contents, fl_error *error);

@@ -1,7 +1,7 @@
 /* What `faultline serve` and its kin become. It is a program of its own so that its
  * libraries add nothing to the start of the command, whose path it is given.
  *
- *     faultline-server COMMAND serve [FLAG]...
+ *     faultline-server COMMAND serve|migrate [FLAG]...
  *     faultline-server COMMAND backup DESTINATION [FLAG]...
  *     faultline-server COMMAND dead-letters ACTION [FLAG]... */
 #include "server/access.h"
@@ -11,6 +11,7 @@
 #include "server/http/service.h"
 #include "server/inbox/dead_letters.h"
 #include "server/log.h"
+#include "server/migrate/migrate.h"
 #include "server/parts.h"
 #include "server/process.h"
 #include "server/settings_reader.h"
@@ -164,6 +165,9 @@ static bool run(program *self, char **argv, fl_error *error) {
     if (strcmp(argv[2], "dead-letters") == 0) {
         return fl_handle_dead_letters(settings, argv[3], error);
     }
+    if (strcmp(argv[2], "migrate") == 0) {
+        return fl_migrate(settings, error);
+    }
     return serve(self, argv[1], error);
 }
 
@@ -172,7 +176,7 @@ static int find_first_flag(int argc, char **argv) {
     static const struct {
         const char *word;
         int first_flag;
-    } jobs[] = {{"serve", 3}, {"backup", 4}, {"dead-letters", 4}};
+    } jobs[] = {{"serve", 3}, {"migrate", 3}, {"backup", 4}, {"dead-letters", 4}};
     for (size_t i = 0; i < FL_COUNT(jobs); i++) {
         if (argc >= jobs[i].first_flag && argv[1][0] == '/' && strcmp(argv[2], jobs[i].word) == 0) {
             return jobs[i].first_flag;

@@ -46,6 +46,7 @@ static const char version_1[] =
     "CREATE TABLE upload_tokens (position " NUMBERED ", digest BYTEA NOT NULL UNIQUE,"
     "  name BYTEA NOT NULL, created BIGINT NOT NULL);"
     "CREATE TABLE admin_token (secret BYTEA NOT NULL);"
+    "CREATE TABLE migration (source BIGINT NOT NULL, stage BIGINT NOT NULL);"
 
     "CREATE TABLE shared_files (path BYTEA PRIMARY KEY, folder BYTEA NOT NULL,"
     "  digest BYTEA NOT NULL, size BIGINT NOT NULL, contents BYTEA NOT NULL,"

@@ -7,9 +7,12 @@ static size_t count_of(const fl_shipment *shipment) {
 }
 
 static void send_batch(fl_shipment *shipment) {
-    const fl_event_batch batch = {shipment->events.items,      shipment->events.count,
-                                  shipment->attachments.items, shipment->attachments.count,
-                                  shipment->sessions.items,    shipment->sessions.count};
+    const fl_event_batch batch = {.events = shipment->events.items,
+                                  .event_count = shipment->events.count,
+                                  .attachments = shipment->attachments.items,
+                                  .attachment_count = shipment->attachments.count,
+                                  .sessions = shipment->sessions.items,
+                                  .session_count = shipment->sessions.count};
     fl_error error;
     if (count_of(shipment) && !fl_sql_has_failed(shipment->sql) &&
         !shipment->to->add(shipment->to, &batch, &error)) {
