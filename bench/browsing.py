@@ -144,15 +144,20 @@ def _check(server: Server, query: str, page: str, crashes: Sequence[Crash]) -> C
     return Check(is_right, f"{len(crashes):,} events in {len(counts):,} issues")
 
 
-def measure(server: Server, crashes: Sequence[Crash]) -> Iterator[tuple[str, bool]]:
+def measure(server: Server, crashes: Sequence[Crash], runs: int) -> Iterator[tuple[str, bool]]:
     largest = server.get(f"{PROJECT}/issues")["issues"][0]["id"]
     for name, (query, admits) in FILTERS.items():
         paths = [f"{PROJECT}/issues?{query}", f"{PROJECT}/issues/{largest}?{query}"]
-        times = [median(_seconds(server, path) for _ in range(RUNS)) for path in paths]
+        times = [median(_seconds(server, path) for _ in range(runs)) for path in paths]
         check = _check(server, query, paths[1], list(filter(admits, crashes)))
         verdict = "met" if max(times) <= TARGET_SECONDS else "**missed**"
         cells = [name, *map(duration, times), verdict if check.passed else "**void**"]
         yield f"| {' | '.join(cells)} | {check.summary} |", check.passed
+
+
+def print_rows(rows: Sequence[tuple[str, bool]]) -> None:
+    print("| Filter | Issue list | Largest issue's page | Result | Check |\n" + "| --- " * 5 + "|")
+    print(*(line for line, _ in rows), sep="\n")
 
 
 def main() -> int:
@@ -160,11 +165,10 @@ def main() -> int:
     CACHE.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=CACHE) as data, serve(Path(data)) as server:
         fill(server, crashes)
-        rows = list(measure(server, crashes))
+        rows = list(measure(server, crashes, RUNS))
         peak = server.peak_bytes()
     print(f"\n**The dashboard** with {EVENTS:,} events; the target is {duration(TARGET_SECONDS)}\n")
-    print("| Filter | Issue list | Largest issue's page | Result | Check |\n" + "| --- " * 5 + "|")
-    print(*(line for line, _ in rows), sep="\n")
+    print_rows(rows)
     print(f"\nPeak resident memory: {megabytes(peak)}; the target is {megabytes(TARGET_BYTES)}")
     return 0 if all(is_right for _, is_right in rows) else 1
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import breakpad
 import browsing
+import browsing_clickhouse
 import budgets
 import demangle
 import device_names
@@ -42,6 +43,7 @@ ROWS = {
 TABLES = {
     "ingest": ingest.main,
     "browsing": browsing.main,
+    "browsing-clickhouse": browsing_clickhouse.main,
     "stripped": stripped.main,
     "device-names": device_names.main,
     "demangle": demangle.main,

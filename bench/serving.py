@@ -64,7 +64,7 @@ class Server:
         return 1024 * int(status.partition(f"{field}:")[2].split()[0])
 
 
-def _free_port() -> int:
+def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return int(listener.getsockname()[1])
 
@@ -74,17 +74,21 @@ def _is_listening(port: int) -> bool:
         return client.connect_ex(("127.0.0.1", port)) == 0
 
 
+def await_port(process: subprocess.Popen[bytes], port: int) -> None:
+    while process.poll() is None and not _is_listening(port):
+        time.sleep(0.01)
+
+
 @contextmanager
 def serve(data: Path, *flags: str) -> Iterator[Server]:
-    port = _free_port()
+    port = free_port()
     command = [str(FAULTLINE), "serve", "--listen", f"127.0.0.1:{port}", "--data", str(data)]
     env = {name: value for name, value in os.environ.items() if not name.startswith("FAULTLINE_")}
     # A line in the log for each discarded body would make discarding look slow.
     env |= {"FAULTLINE_TOKEN": TOKEN, "FAULTLINE_LOG_LEVEL": "warn"}
     with subprocess.Popen([*command, *flags], env=env) as process:
         try:
-            while process.poll() is None and not _is_listening(port):
-                time.sleep(0.01)
+            await_port(process, port)
             yield Server(f"http://127.0.0.1:{port}", process.pid)
         finally:
             process.terminate()

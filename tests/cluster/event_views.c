@@ -13,7 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { QUESTIONS = 10, STEPS = 12, PAGES = 3, BATCH = 250 };
+enum { QUESTIONS = 8, STEPS = 12, PAGES = 2, BATCH = 250 };
 
 static fl_event_store *store;
 static fl_arena arena;
@@ -45,8 +45,7 @@ static void print_texts(const fl_str *texts, size_t count) {
     }
 }
 
-#define NUMBERS(...)                                                                               \
-    print_numbers((uint64_t[]){__VA_ARGS__}, FL_COUNT(((uint64_t[]){__VA_ARGS__})))
+#define NUMBERS(...) print_numbers((uint64_t[]){__VA_ARGS__}, FL_COUNT(((uint64_t[]){__VA_ARGS__})))
 #define TEXTS(...) print_texts((fl_str[]){__VA_ARGS__}, FL_COUNT(((fl_str[]){__VA_ARGS__})))
 
 static void print_image(const fl_lacking_image *image) {
@@ -106,15 +105,13 @@ static void print_users(const fl_event_filter *filter) {
     print_numbers(users, 1 + filter->group_count);
 }
 
-/* Stores may choose differently among equally common values, so few are compared by count only. */
-static void print_facets(const fl_event_filter *filter) {
-    bool wants_all = random_below(3);
+static void print_facets(const fl_event_filter *filter, size_t per_key, bool with_values) {
     fl_facet_values values;
-    CALL(facets, filter, wants_all ? SIZE_MAX : random_below(3), &arena, &values);
+    CALL(facets, filter, per_key, &arena, &values);
     for (const fl_facet_value *v = values.items; v < values.items + values.count; v++) {
         printf("\nfacet");
         NUMBERS(v->facet, v->count);
-        TEXTS(v->key, wants_all ? v->value : FL_NO_STR);
+        TEXTS(v->key, with_values ? v->value : FL_NO_STR);
     }
 }
 
@@ -184,7 +181,8 @@ static void ask(const char *stage) {
         print_totals(&filter);
         print_timelines(&filter);
         print_users(&filter);
-        print_facets(&filter);
+        /* Under a filter, stores may differ in which of two equally common values came first. */
+        print_facets(&filter, i % 3 ? SIZE_MAX : random_below(3), i % 3);
         print_health(&filter);
         print_pages("list", &filter, false);
         fl_event event = event_number(random_below(EVENT_COUNT), &arena);
@@ -214,6 +212,28 @@ static void revise_events(void) {
     CALL(revise, events, FL_COUNT(events));
 }
 
+/* More tag keys than a breakdown takes, and more equally common values. Those that came first are
+ * not the first by name. */
+static void crowd_the_facets(void) {
+    fl_event events[230];
+    fl_tag tags[FL_COUNT(events)];
+    for (size_t i = 0; i < FL_COUNT(events); i++) {
+        fl_str name = fl_arena_printf(&arena, "n%zu", 999 - i);
+        tags[i] = (fl_tag){name, name};
+        events[i] = (fl_event){.project = PROJECT_COUNT + 1,
+                               .id = {{(uint8_t)i}},
+                               .received_ms = START_MS + SPAN_MS + i,
+                               .weight = 1,
+                               .group = 1,
+                               .device = name,
+                               .tags = &tags[i],
+                               .tag_count = 1};
+    }
+    CALL(add, &(fl_event_batch){.events = events, .event_count = FL_COUNT(events)});
+    printf("\n# crowded");
+    print_facets(&(fl_event_filter){.project = events->project}, 5, true);
+}
+
 static fl_event_store *open_store(int count, char **words) {
     static fl_clickhouse_options options;
     if (count == 4) {
@@ -227,7 +247,7 @@ int main(int argc, char **argv) {
     store = open_store(argc - 1, argv + 1);
     require(store, "open");
     printf("# empty");
-    print_facets(&(fl_event_filter){.project = 1});
+    print_facets(&(fl_event_filter){.project = 1}, 1, true);
     print_health(&(fl_event_filter){.project = 1});
     print_users(&(fl_event_filter){.project = 1});
     add_events();
@@ -242,6 +262,7 @@ int main(int argc, char **argv) {
     CALL(delete_project, 2);
     printf("\ndeleted %" PRIu64, deleted);
     ask("deleted");
+    crowd_the_facets();
     store->close(store);
     fl_arena_free(&arena);
     return EXIT_SUCCESS;

@@ -12,6 +12,8 @@ enum {
     EVENTS_AT_ONCE = 64,
     FETCH_SECONDS = 10, /* a download that takes longer goes on, and a later sweep finds it */
     FIRST_PAUSE_MS = 500,
+    SLOW_LISTING_MS = 1000,
+    RESTS_PER_LISTING = 4,
     LONGEST_PAUSE_FOR_SOURCES_MS = 10 * 60 * 1000
 };
 
@@ -136,13 +138,29 @@ static bool consider(fl_sweeper *sweeper, fl_uuid image, fl_image_attempts *kept
     return (copy && fl_map_put(&kept->by_image, key, (uintptr_t)copy)) || fl_fail_memory(error);
 }
 
-void fl_sweep(fl_sweeper *sweeper) {
+/* This reads every kept event. With many millions, asking without a rest would fill the store's
+ * time. */
+static bool list_missing(fl_sweeper *sweeper, fl_arena *arena, fl_missing_list *missing,
+                         fl_error *error) {
     fl_event_store *events = sweeper->plant->events;
+    uint64_t start_ms = fl_now_ms();
+    bool ok = events->missing(events, 0, arena, missing, error);
+    uint64_t took_ms = fl_now_ms() - start_ms;
+    if (ok && took_ms > SLOW_LISTING_MS) {
+        sweeper->resting_until_ms = fl_now_ms() + took_ms * RESTS_PER_LISTING;
+    }
+    return ok;
+}
+
+void fl_sweep(fl_sweeper *sweeper) {
+    if (fl_now_ms() < sweeper->resting_until_ms) {
+        return;
+    }
     fl_arena arena = {0};
     fl_missing_list missing = {0};
     fl_image_attempts kept = {0};
     fl_error error;
-    bool ok = events->missing(events, 0, &arena, &missing, &error);
+    bool ok = list_missing(sweeper, &arena, &missing, &error);
     for (size_t i = 0; ok && i < missing.count && !*sweeper->is_stopping; i++) {
         ok = consider(sweeper, missing.items[i].image.id, &kept, &error);
     }

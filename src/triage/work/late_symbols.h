@@ -20,6 +20,7 @@ typedef struct {
     const atomic_bool *is_stopping;
     atomic_uint_fast64_t revised;
     fl_image_attempts attempts;
+    uint64_t resting_until_ms;
 } fl_sweeper;
 
 void fl_sweep(fl_sweeper *sweeper);

@@ -16,17 +16,18 @@ static void put_attribute_values(fl_buffer *sql, const fl_event_filter *filter) 
               " (SELECT CAST([release, environment, os, device, kind] AS Array(String)) AS texts,"
               " range(%d) AS facets, sum(weight) AS part, min(received_ms) AS since",
               FL_FACET_TAG);
-    fl_clickhouse_put_counted(sql, "", filter);
+    fl_clickhouse_put_counted(sql, filter);
     fl_put(sql, " GROUP BY release, environment, os, device, kind)"
                 " ARRAY JOIN facets AS facet, texts AS text WHERE text != '' GROUP BY facet, text");
 }
 
 static void put_tag_values(fl_buffer *sql, const fl_event_filter *filter) {
-    fl_printf(sql,
-              "SELECT %d AS facet, CAST(tag AS String) AS name, text, sum(weight) AS total,"
-              " min(received_ms) AS first_ms FROM (SELECT tag_keys, tag_values, weight, received_ms",
-              FL_FACET_TAG);
-    fl_clickhouse_put_counted(sql, "", filter);
+    fl_printf(
+        sql,
+        "SELECT %d AS facet, CAST(tag AS String) AS name, text, sum(weight) AS total,"
+        " min(received_ms) AS first_ms FROM (SELECT tag_keys, tag_values, weight, received_ms",
+        FL_FACET_TAG);
+    fl_clickhouse_put_counted(sql, filter);
     fl_put(sql, ") ARRAY JOIN tag_keys AS tag, tag_values AS text GROUP BY tag, text");
 }
 
@@ -125,6 +126,12 @@ static void read_missing(fl_answer_rows *answer, void *item) {
     missing->last_ms = fl_read_u64(&answer->rows);
 }
 
+static void put_project(fl_buffer *sql, uint64_t project) {
+    if (project) {
+        fl_printf(sql, " AND project = %" PRIu64, project);
+    }
+}
+
 bool fl_clickhouse_missing(fl_event_store *self, uint64_t project, fl_arena *arena,
                            fl_missing_list *missing, fl_error *error) {
     fl_buffer sql = {0};
@@ -134,9 +141,11 @@ bool fl_clickhouse_missing(fl_event_store *self, uint64_t project, fl_arena *are
                  " FROM (SELECT lacking_ids, lacking_names, lacking_archs, lacking_is_system,"
                  " release, os, os_build, weight AS part, occurred_ms AS last_ms"
                  " FROM events FINAL WHERE " FL_CLICKHOUSE_IS_KEPT);
-    if (project) {
-        fl_printf(&sql, " AND project = %" PRIu64, project);
-    }
+    put_project(&sql, project);
+    /* This is asked every few seconds, and where nothing is lacking it spares the FINAL. */
+    fl_put(&sql, " AND (SELECT count() FROM events WHERE notEmpty(lacking_ids)");
+    put_project(&sql, project);
+    fl_put(&sql, ") > 0 AND notEmpty(lacking_ids)");
     fl_put(&sql, ") ARRAY JOIN lacking_ids AS image, lacking_names AS name, lacking_archs AS arch,"
                  " lacking_is_system AS is_system GROUP BY image, name, arch, is_system, place"
                  " ORDER BY total DESC, image, place");

@@ -18,7 +18,7 @@ bool fl_clickhouse_group_totals(fl_event_store *self, const fl_event_filter *fil
                                 fl_arena *arena, fl_group_totals *totals, fl_error *error) {
     fl_buffer sql = {0};
     fl_put(&sql, "SELECT group_id, sum(weight), min(occurred_ms), max(occurred_ms)");
-    fl_clickhouse_put_counted(&sql, "", filter);
+    fl_clickhouse_put_counted(&sql, filter);
     fl_put(&sql, " GROUP BY group_id ORDER BY group_id");
     fl_row_list list;
     bool ok = fl_clickhouse_select_list(fl_clickhouse_of(self), &sql, read_total,
@@ -56,7 +56,7 @@ static void put_steps(fl_buffer *sql, fl_event_filter filter, const fl_timeline 
               " sum(weight)",
               steps->since_ms, steps->step_ms);
     filter.since_ms = fl_max(filter.since_ms, steps->since_ms);
-    fl_clickhouse_put_counted(sql, "", &filter);
+    fl_clickhouse_put_counted(sql, &filter);
     fl_printf(sql, " AND step < %zu GROUP BY line, step", steps->step_count);
 }
 
@@ -85,7 +85,7 @@ bool fl_clickhouse_group_timelines(fl_event_store *self, const fl_event_filter *
 
 static void put_users(fl_buffer *sql, const fl_event_filter *filter) {
     fl_put(sql, "uniqExact(user_digest)");
-    fl_clickhouse_put_counted(sql, "", filter);
+    fl_clickhouse_put_counted(sql, filter);
     fl_put(sql, " AND user_digest != 0");
 }
 

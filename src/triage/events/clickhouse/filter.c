@@ -88,7 +88,12 @@ void fl_clickhouse_put_filter(fl_buffer *sql, const fl_event_filter *filter) {
     }
 }
 
-void fl_clickhouse_put_counted(fl_buffer *sql, const char *join, const fl_event_filter *filter) {
-    fl_printf(sql, " FROM counts FINAL %s WHERE ", join);
+void fl_clickhouse_put_counted(fl_buffer *sql, const fl_event_filter *filter) {
+    fl_put(sql, " FROM counts FINAL");
+    /* From version 26.3, FINAL merges every partition before it looks at a WHERE. */
+    if (filter->since_ms) {
+        fl_printf(sql, " PREWHERE received_ms >= %" PRIu64, filter->since_ms);
+    }
+    fl_put(sql, " WHERE ");
     fl_clickhouse_put_filter(sql, filter);
 }

@@ -7,8 +7,8 @@
 /* A condition on a row of `counts` or `events`, which one that could not be processed fails. */
 void fl_clickhouse_put_filter(fl_buffer *sql, const fl_event_filter *filter);
 
-/* " FROM ... WHERE ...", giving one row for each event that passes. `join` may be empty. */
-void fl_clickhouse_put_counted(fl_buffer *sql, const char *join, const fl_event_filter *filter);
+/* " FROM ... WHERE ...", giving one row for each event that passes. */
+void fl_clickhouse_put_counted(fl_buffer *sql, const fl_event_filter *filter);
 
 /* An expression for the place of a row's group among the filter's, or with `sets`, for the number
  * that they have at that place. */

@@ -1,7 +1,7 @@
 /* The tables. Any row may be there several times, so readers keep to these rules:
  *
- * - `counts`, `events` and `attachments` are read with FINAL, and never with PREWHERE on what a
- *   revision can change. That leaves one row for each id, whatever was merged.
+ * - In `counts`, `events` and `attachments`, only the greatest `version` of each id stands. FINAL
+ *   leaves that one whatever was merged, unless a PREWHERE tests what a revision can change.
  * - A row whose `group_id` is 0 could not be processed, and is in no count.
  * - Rows of `events` and `attachments` are evicted unless FL_CLICKHOUSE_IS_KEPT holds.
  * - `sessions` is grouped by id. The row with the greatest `version` came first, and gives the
