@@ -65,7 +65,7 @@ format: setup-lint $(VENV)/lint.installed
 	$(VENV)/bin/ruff check --quiet --fix-only
 	$(VENV)/bin/ruff format --quiet
 
-bench: setup-bench all $(VENV)/bench.installed $(VENV)/macos.installed
+bench: setup-bench all $(VENV)/bench.installed $(VENV)/macos.installed $(VENV)/cluster.installed
 	@cmake --build $(BUILD) --target faultline_internal
 	@$(VENV)/bin/python bench/run.py $(ARGS)
 

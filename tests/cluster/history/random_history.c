@@ -47,9 +47,10 @@ static void add_parts(fl_event *event, fl_arena *arena) {
     fl_lacking_image *images = fl_arena_alloc(arena, MOST_PARTS, sizeof *images);
     for (size_t i = 0; i < MOST_PARTS; i++) {
         tags[i] = any_tag(i);
-        functions[i] = i == 1 ? any_word()
-                              : fl_arena_printf(arena, "-[Cart f%d]", (int)random_below(30));
-        images[i] = (fl_lacking_image){id_number(1 + i), word_number(1 + i), FL_STR("arm64"), i == 1};
+        functions[i] =
+            i == 1 ? any_word() : fl_arena_printf(arena, "-[Cart f%d]", (int)random_below(30));
+        images[i] =
+            (fl_lacking_image){id_number(1 + i), word_number(1 + i), FL_STR("arm64"), i == 1};
     }
     event->tags = tags;
     event->tag_count = random_below(MOST_PARTS + 1);
@@ -85,7 +86,8 @@ fl_event event_number(size_t number, fl_arena *arena) {
 }
 
 static fl_attachment any_attachment(const fl_event *event, uint32_t position) {
-    fl_attachment attachment = {event->project, event->id, position, .received_ms = event->received_ms};
+    fl_attachment attachment = {event->project, event->id, position,
+                                .received_ms = event->received_ms};
     attachment.name = any_word();
     attachment.content_type = any_word();
     attachment.size = random_below(1000);
@@ -133,7 +135,7 @@ static void choose_groups(fl_event_filter *filter, fl_arena *arena) {
 }
 
 fl_event_filter any_filter(fl_arena *arena) {
-    static const char *const searches[] = {"bETA", "cart F1", "u7", "U7",      "%",
+    static const char *const searches[] = {"bETA", "cart F1", "u7",   "U7",      "%",
                                            "_",    "'S \\",   "Épsi", "épsilon", "\xff"};
     fl_event_filter filter = {.project = random_below(5) ? 1 : 2};
     filter.since_ms = random_below(2) ? 0 : any_hour() - SPAN_MS / 3;

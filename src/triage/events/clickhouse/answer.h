@@ -1,4 +1,5 @@
-/* Reading an answer into the caller's arena. A failure stays, so a reader checks once, at its end. */
+/* Reading an answer into the caller's arena. A failure stays, so a reader checks once, at its end.
+ */
 #pragma once
 
 #include "triage/events/clickhouse/client.h"
