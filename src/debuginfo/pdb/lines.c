@@ -134,15 +134,15 @@ void fl_pdb_lines_free(fl_pdb_lines *lines) {
 
 /* An inline site's lines are a program of these, each with an operand. The rest concern columns. */
 enum {
-    OP_END,
-    OP_SET_OFFSET,
-    OP_SET_CHUNK,
-    OP_ADVANCE,
-    OP_LENGTH,
-    OP_FILE,
-    OP_LINE,
+    OP_END = 0,
+    OP_SET_OFFSET = 1,
+    OP_SET_CHUNK = 2,
+    OP_ADVANCE = 3,
+    OP_LENGTH = 4,
+    OP_FILE = 5,
+    OP_LINE = 6,
     OP_ADVANCE_AND_LINE = 11,
-    OP_LENGTH_AND_ADVANCE
+    OP_LENGTH_AND_ADVANCE = 12
 };
 
 typedef struct {

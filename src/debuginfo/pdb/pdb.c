@@ -38,10 +38,12 @@ static bool identify(fl_object *object, fl_error *error) {
 }
 
 static bool add_claim(fl_ranges *claims, fl_range claim) {
-    fl_range *last = claims->count ? fl_vec_last(claims) : NULL;
-    if (last && last->value == claim.value && claim.start - last->end <= MAX_PADDING) {
-        last->end = claim.end;
-        return true;
+    if (claims->count) {
+        fl_range *last = fl_vec_last(claims);
+        if (last->value == claim.value && claim.start - last->end <= MAX_PADDING) {
+            last->end = claim.end;
+            return true;
+        }
     }
     return fl_vec_push(claims, claim);
 }
