@@ -211,7 +211,11 @@ def test_a_broker_that_stops_answering_holds_neither_a_sender_nor_the_servers_en
 
 @pytest.mark.parametrize(
     ("code", "status"),
-    [(NOT_ENOUGH_REPLICAS, 200), (TOPIC_AUTHORIZATION_FAILED, 503), (OUT_OF_ORDER_SEQUENCE_NUMBER, 503)],
+    [
+        (NOT_ENOUGH_REPLICAS, 200),
+        (TOPIC_AUTHORIZATION_FAILED, 503),
+        (OUT_OF_ORDER_SEQUENCE_NUMBER, 503),
+    ],
 )
 def test_a_write_that_the_broker_refuses_is_repeated_or_reported(new_topic, kafka, code, status):
     inbox = new_topic().serve()

@@ -58,8 +58,9 @@ static bool act(const letter_reader *reader, fl_letters_action action, fl_error 
     fl_kafka_lag lag;
     bool ok = fl_kafka_lag_measure(reader->handle, reader->kafka.dead_topic, &lag, error);
     if (ok && lag.count) {
-        ok = read_letters(reader, &lag, error) &&
-             (action == FL_LETTERS_LIST || fl_kafka_commit_offsets(reader->handle, lag.ends, error));
+        ok =
+            read_letters(reader, &lag, error) &&
+            (action == FL_LETTERS_LIST || fl_kafka_commit_offsets(reader->handle, lag.ends, error));
     } else if (ok && !lag.ends->cnt) {
         ok = fl_fail(error, "Kafka: there is no topic %s", reader->kafka.dead_topic);
     }

@@ -52,9 +52,9 @@ bool fl_kafka_lag_measure(rd_kafka_t *handle, const char *topic, fl_kafka_lag *l
                           fl_error *error) {
     fl_kafka_topic_size size;
     bool ok = fl_kafka_find_topic(handle, topic, &size, error);
-    *lag = (fl_kafka_lag){
-        .starts = list_partitions(topic, size.partitions, RD_KAFKA_OFFSET_BEGINNING),
-        .ends = list_partitions(topic, size.partitions, RD_KAFKA_OFFSET_END)};
+    *lag =
+        (fl_kafka_lag){.starts = list_partitions(topic, size.partitions, RD_KAFKA_OFFSET_BEGINNING),
+                       .ends = list_partitions(topic, size.partitions, RD_KAFKA_OFFSET_END)};
     if (!ok || !size.partitions) {
         return ok;
     }
