@@ -1,6 +1,7 @@
 """The queue in Kafka, under servers whose other stores are their own."""
 
 import re
+import resource
 import signal
 import sqlite3
 import struct
@@ -171,6 +172,21 @@ def test_an_offset_is_committed_only_after_the_store_has_the_batch(new_topic):
     other.settle()
     assert other.counts() == [("pay", 1)]
     assert topic.committed() == (1, "")
+
+
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="it uses prlimit")
+def test_a_batch_that_cannot_be_stored_waits_and_is_not_blamed(new_topic):
+    topic = new_topic()
+    inbox = topic.serve()
+    server, unlimited = inbox.server, resource.RLIM_INFINITY
+    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (0, unlimited))
+    inbox.post_envelope(crash_in("pay"))
+    eventually(lambda: server.metrics()["faultline_inbox_store_errors_total"] > 1)
+    server.stop()
+    assert topic.committed() == (0, "")
+    server.start()
+    inbox.settle()
+    assert inbox.counts() == [("pay", 1)]
 
 
 def test_without_a_broker_senders_get_503_and_the_server_recovers(new_topic, kafka):

@@ -5,10 +5,15 @@
 
 enum { POLL_MS = 200 };
 
+typedef struct {
+    rd_kafka_t *handle;
+    rd_kafka_topic_t *topic; /* named early, or the first record would wait a second for it */
+} connection;
+
 struct fl_kafka_producer {
     fl_kafka_client client;
-    pthread_mutex_t lock; /* for using the handle on any thread but the poller, which replaces it */
-    rd_kafka_t *handle;
+    pthread_mutex_t lock; /* for using `current` on any thread but the poller, which replaces it */
+    connection current;
     fl_threads poller;
     atomic_bool is_closing;
 };
@@ -53,7 +58,7 @@ static void send_record(fl_kafka_producer *producer, outgoing record, addressee 
         {RD_KAFKA_VTYPE_HEADER, .u.header = {FL_KAFKA_REASON_HEADER, record.reason, -1}}};
     pthread_mutex_lock(&producer->lock);
     rd_kafka_error_t *refusal =
-        rd_kafka_produceva(producer->handle, fields, FL_COUNT(fields) - !record.reason);
+        rd_kafka_produceva(producer->current.handle, fields, FL_COUNT(fields) - !record.reason);
     pthread_mutex_unlock(&producer->lock);
     if (refusal) {
         free(waiting);
@@ -109,31 +114,41 @@ bool fl_kafka_forward(fl_kafka_producer *producer, const rd_kafka_message_t *rec
     return awaited.is_written || fl_fail_in(error, topic);
 }
 
+static bool connect_to_brokers(fl_kafka_client *client, connection *made, fl_error *error) {
+    rd_kafka_t *handle = fl_kafka_connect(client, error);
+    *made = (connection){
+        handle, handle ? rd_kafka_topic_new(handle, client->kafka->options.topic, NULL) : NULL};
+    return handle;
+}
+
 /* Fails whatever is still unconfirmed. */
-static void destroy_handle(rd_kafka_t *handle) {
-    rd_kafka_purge(handle, RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_INFLIGHT);
-    rd_kafka_flush(handle, -1);
-    rd_kafka_destroy(handle);
+static void disconnect(connection old) {
+    rd_kafka_purge(old.handle, RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_INFLIGHT);
+    rd_kafka_flush(old.handle, -1);
+    if (old.topic) {
+        rd_kafka_topic_destroy(old.topic);
+    }
+    rd_kafka_destroy(old.handle);
 }
 
 /* An idempotent producer gives up for good when it and a broker disagree on what was written. */
-static void replace_failed_handle(fl_kafka_producer *producer) {
-    rd_kafka_t *failed = producer->handle;
-    rd_kafka_t *fresh = fl_kafka_connect(&producer->client, NULL);
-    if (fresh) {
+static void reconnect(fl_kafka_producer *producer) {
+    connection failed = producer->current;
+    connection fresh;
+    if (connect_to_brokers(&producer->client, &fresh, NULL)) {
         pthread_mutex_lock(&producer->lock);
-        producer->handle = fresh;
+        producer->current = fresh;
         pthread_mutex_unlock(&producer->lock);
-        destroy_handle(failed);
+        disconnect(failed);
     }
 }
 
 static void *give_receipts(void *context) {
     fl_kafka_producer *producer = context;
     while (!producer->is_closing) {
-        rd_kafka_poll(producer->handle, POLL_MS);
-        if (rd_kafka_fatal_error(producer->handle, NULL, 0)) {
-            replace_failed_handle(producer);
+        rd_kafka_poll(producer->current.handle, POLL_MS);
+        if (rd_kafka_fatal_error(producer->current.handle, NULL, 0)) {
+            reconnect(producer);
         }
     }
     return NULL;
@@ -147,7 +162,7 @@ fl_kafka_producer *fl_kafka_producer_open(fl_kafka *kafka, fl_error *error) {
     }
     *producer = (fl_kafka_producer){.client = {.kafka = kafka, .on_delivery = take_delivery},
                                     .lock = PTHREAD_MUTEX_INITIALIZER};
-    if ((producer->handle = fl_kafka_connect(&producer->client, error)) &&
+    if (connect_to_brokers(&producer->client, &producer->current, error) &&
         fl_threads_start(&producer->poller, 1, give_receipts, producer, error)) {
         return producer;
     }
@@ -156,14 +171,14 @@ fl_kafka_producer *fl_kafka_producer_open(fl_kafka *kafka, fl_error *error) {
 }
 
 void fl_kafka_producer_close(fl_kafka_producer *producer) {
-    if (producer && producer->handle) {
+    if (producer && producer->current.handle) {
         producer->is_closing = true;
         pthread_mutex_lock(&producer->lock);
-        rd_kafka_yield(producer->handle);
+        rd_kafka_yield(producer->current.handle);
         pthread_mutex_unlock(&producer->lock);
         fl_threads_join(&producer->poller);
-        rd_kafka_flush(producer->handle, FL_KAFKA_WAIT_MS);
-        destroy_handle(producer->handle);
+        rd_kafka_flush(producer->current.handle, FL_KAFKA_WAIT_MS);
+        disconnect(producer->current);
     }
     free(producer);
 }
