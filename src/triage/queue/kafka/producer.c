@@ -65,7 +65,7 @@ static void send_record(fl_kafka_producer *producer, outgoing record, addressee 
         tell(to, rd_kafka_error_code(refusal));
         rd_kafka_error_destroy(refusal);
     }
-}
+} /* NOLINT(clang-analyzer-unix.Malloc): take_delivery frees it */
 
 void fl_kafka_produce(fl_kafka_producer *producer, const fl_message *message, fl_uuid object,
                       fl_message_receipt *receipt, void *context) {
