@@ -35,8 +35,10 @@ bool fl_view_original(fl_view *view) {
     return true;
 }
 
-/* With the store's symbols, and those that the sources have given already. */
+/* With the store's symbols, and those that the sources have given already. In a cluster they
+ * gave them to another node. */
 static bool put_apple_report(fl_view *view, fl_sent sent) {
+    enum { CLUSTER_FETCH_SECONDS = 5 };
     fl_symbolication *shared = view->server->symbolication;
     fl_open_files_catch_up(&shared->files);
     fl_store_reader store = fl_store_reader_of(view->server->settings.store, &shared->files);
@@ -45,6 +47,10 @@ static bool put_apple_report(fl_view *view, fl_sent sent) {
                                                      .fetcher = shared->fetcher,
                                                      .sources = &shared->sources});
     bool ok = fl_put_apple_report(emptied(view->out), &search.provider, sent, view->error);
+    if (ok && search.provider.awaits_fetch && view->server->sharing &&
+        fl_search_fetch(&search, CLUSTER_FETCH_SECONDS)) {
+        ok = fl_put_apple_report(emptied(view->out), &search.provider, sent, view->error);
+    }
     fl_search_free(&search);
     fl_store_reader_free(&store);
     return ok;

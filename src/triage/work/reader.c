@@ -2,6 +2,7 @@
 
 #include "store/store_reader.h"
 #include "triage/packing.h"
+#include "base/clock.h"
 
 void fl_event_reader_free(fl_event_reader *reader) {
     for (size_t i = 0; i < reader->texts.count; i++) {
@@ -49,6 +50,20 @@ static fl_str name_project(void *context) {
     return reader->project.slug;
 }
 
+/* The sweep that asks the sources runs on one node of a cluster, so the others fill their own
+ * caches. A download that outlasts the short wait goes on, and for a while none is waited for. */
+static bool fetch_briefly(fl_search *search) {
+    enum { WAIT_MS = 1000, ABSTINENCE_MS = 20 * 1000 };
+    static _Thread_local uint64_t may_wait_from_ms;
+    uint64_t began_ms = fl_now_ms();
+    bool waits = began_ms >= may_wait_from_ms;
+    bool ok = fl_search_fetch(search, waits ? WAIT_MS / 1000 : 0);
+    if (fl_now_ms() - began_ms >= WAIT_MS) {
+        may_wait_from_ms = began_ms + ABSTINENCE_MS;
+    }
+    return ok;
+}
+
 static bool describe(fl_event_reader *reader, fl_sent sent, fl_description *description,
                      fl_error *error) {
     const fl_symbol_places *places = reader->places;
@@ -67,11 +82,11 @@ static bool describe(fl_event_reader *reader, fl_sent sent, fl_description *desc
                                                      .wants_bundles = true});
     const fl_detail_wish wish = FL_DETAIL_UNLESS_REPEATABLE;
     bool ok = fl_describe(&search.provider, sent, wish, description, error);
-    while (ok && search.provider.awaits_fetch && reader->fetch_seconds) {
-        ok = (fl_search_fetch(&search, reader->fetch_seconds) || fl_fail_memory(error)) &&
+    reader->has_skipped_fetch |= search.provider.awaits_fetch && !reader->fetch_seconds;
+    while (ok && search.provider.awaits_fetch && (reader->fetch_seconds || places->files->supplier)) {
+        ok = ((reader->fetch_seconds ? fl_search_fetch(&search, reader->fetch_seconds) : fetch_briefly(&search)) || fl_fail_memory(error)) &&
              fl_describe(&search.provider, sent, wish, description, error);
     }
-    reader->has_skipped_fetch |= search.provider.awaits_fetch;
     fl_search_free(&search);
     fl_store_reader_free(&store);
     return ok;

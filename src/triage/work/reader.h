@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     const fl_symbol_places *places;
     fl_registry *registry;
-    /* How long to wait for sources. With 0, only what they have already given is used. */
+    /* How long to wait for sources. With 0, a single server uses only what they have given. */
     unsigned fetch_seconds;
     bool has_skipped_fetch;
 
