@@ -3,15 +3,16 @@
 #include "server/accounts/part.h"
 #include "server/admission.h"
 #include "server/dashboard/part.h"
+#include "server/inbox/following.h"
 #include "server/inbox/part.h"
 #include "server/ingest/part.h"
 #include "server/manage/part.h"
 #include "server/operations.h"
 #include "server/pages/part.h"
+#include "server/shared/part.h"
 #include "server/symbolicator/part.h"
 #include "server/token_routes.h"
 #include "server/upload/part.h"
-#include "server/shared/part.h"
 
 static const struct {
     const fl_server_part *part;

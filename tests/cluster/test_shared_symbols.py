@@ -157,10 +157,11 @@ def test_later_build_with_the_same_guid_removes_the_earlier_ones_files(node):
     header = "MODULE windows x86_64 " + uuid.hex.upper() + "{} a.pdb\nPUBLIC 10 0 main\n"
     upload(a, (header.format(1) + "STACK CFI INIT 10 8 .cfa: $rsp 8 + .ra: .cfa -8 + ^\n").encode())
     assert listed(b)[0]["debug_id"] == f"{uuid}-1"
-    assert list(b.data.glob("shared-store/??/*/unwind"))
+    [folder] = b.data.glob("shared-store/??/*")
+    assert "unwind" in os.listdir(folder)
     upload(a, header.format(2).encode())
     assert listed(b)[0]["debug_id"] == f"{uuid}-2"
-    assert "unwind" not in os.listdir(next(b.data.glob("shared-store/??/*")))
+    assert "unwind" not in os.listdir(folder)
 
 
 def test_large_file_is_sent_in_parts_and_arrives_whole(node, backends, prefix):
@@ -257,15 +258,13 @@ def test_cache_stays_under_its_cap_and_what_it_dropped_comes_back(node):
     assert name_at(server, old) == "old"
 
 
-def test_events_are_stored_while_an_index_is_damaged_and_named_afterwards(
-    cluster, backends, app
-):
+def test_events_are_stored_while_an_index_is_damaged_and_named_afterwards(cluster, backends, app):
     nodes = cluster()
     inbox = Inbox(nodes)
     for worker in nodes.workers:
         worker.stop()
     upload(nodes, app.dwarf.read_bytes())
-    index = next(nodes.web.data.glob("shared-store/??/*/index")).readlink().name
+    index = (next(nodes.web.data.glob("shared-store/??/*")) / "index").readlink().name
     key = f"{nodes.settings['s3.prefix']}/symbols/v1/{index}"
     sound = backends.s3.get(key)
     backends.s3.put(key, sound[:-1])

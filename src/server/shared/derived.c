@@ -8,8 +8,9 @@
 static void upload(fl_sharing *sharing, const char *name, const char *path) {
     uint64_t began_ms = fl_now_ms();
     fl_error error;
-    if (!fl_bucket_is_resting(sharing) && !fl_bucket_put_file(sharing->bucket, name, path, &error)) {
-        fl_note_bucket_failure(sharing, began_ms, &error);
+    if (!fl_bucket_is_resting(sharing) &&
+        !fl_bucket_put_file(sharing->bucket, name, path, &error)) {
+        fl_note_bucket_failure(sharing, &sharing->bucket_rests_until, began_ms, &error);
     }
 }
 

@@ -5,7 +5,6 @@
 #include "base/path.h"
 #include "server/log.h"
 #include "server/shared/objects.h"
-#include "server/symbolicator/state.h"
 #include "store/remote/cache.h"
 
 #include <errno.h>
@@ -18,7 +17,7 @@ enum { CHANGES_AT_ONCE = 2000, WARMED_INDEXES = 200, WARMED_SHARE_OF_CACHE = 4 }
 enum { MAX_HOLDING_SIZE = 64 << 10 };
 
 static const fl_cache_settings *cache_of(const fl_sharing *sharing) {
-    return fl_fetcher_cache(sharing->server->symbolication->fetcher);
+    return fl_fetcher_cache(sharing->fetcher);
 }
 
 /* Nothing here is synced: each start makes the mirror anew. */
@@ -34,7 +33,8 @@ static void make_parents(fl_buffer *path, size_t existing_length) {
 
 static bool make_entry(const fl_sharing *sharing, const fl_shared_file *file, const char *path) {
     if (!fl_is_note(file->path)) {
-        fl_cache_path cached = fl_cache_path_of(cache_of(sharing), FL_CACHE_INDEXES, file->digest.text);
+        fl_cache_path cached =
+            fl_cache_path_of(cache_of(sharing), FL_CACHE_INDEXES, file->digest.text);
         return symlink(cached.text, path) == 0;
     }
     int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
@@ -66,7 +66,8 @@ static bool apply_changes(fl_sharing *sharing, fl_error *error) {
     bool ok = true;
     for (bool has_more = true; ok && has_more && !sharing->is_stopping;) {
         fl_shared_files changes = {0};
-        ok = fl_shared_changes(sharing->registry, sharing->serial, CHANGES_AT_ONCE, &changes, error);
+        ok =
+            fl_shared_changes(sharing->registry, sharing->serial, CHANGES_AT_ONCE, &changes, error);
         for (size_t i = 0; ok && i < changes.list.count; i++) {
             ok = apply(sharing, &changes.list.items[i], error);
             sharing->serial = ok ? changes.list.items[i].serial : sharing->serial;
@@ -98,17 +99,30 @@ void fl_mirror_catch_up(fl_sharing *sharing, bool insists) {
     pthread_mutex_unlock(&sharing->mirror_lock);
 }
 
+static _Atomic uint64_t *rest_of(fl_sharing *sharing, const fl_digest *digest) {
+    uint64_t hash = fl_str_hash(fl_str_of(digest->text));
+    return &sharing->object_rests_until[hash % FL_COUNT(sharing->object_rests_until)];
+}
+
+static bool may_download(fl_sharing *sharing, const fl_digest *digest) {
+    return !fl_bucket_is_resting(sharing) && fl_now_ms() >= *rest_of(sharing, digest);
+}
+
 static bool download(fl_sharing *sharing, fl_cache_claim *claim) {
     fl_cache_path draft = fl_cache_scratch_path(claim, "download");
     uint64_t began_ms = fl_now_ms();
     fl_error error;
-    if (!fl_object_download(sharing->bucket, &claim->key, draft.text, &error) ||
+    fl_object_status status = fl_object_download(sharing->bucket, &claim->key, draft.text, &error);
+    if (status != FL_OBJECT_FOUND ||
         !fl_cache_move_in(claim, draft.text, FL_CACHE_INDEXES, &claim->key, &error)) {
-        fl_note_bucket_failure(sharing, began_ms, &error);
+        fl_note_bucket_failure(sharing,
+                               status == FL_OBJECT_MISSING ? rest_of(sharing, &claim->key)
+                                                           : &sharing->bucket_rests_until,
+                               began_ms, &error);
         return false;
     }
     sharing->downloads++;
-    fl_fetcher_note_cached(sharing->server->symbolication->fetcher, claim->added_size);
+    fl_fetcher_note_cached(sharing->fetcher, claim->added_size);
     return true;
 }
 
@@ -118,11 +132,11 @@ static bool have_cached(fl_sharing *sharing, const fl_digest *digest) {
         return true;
     }
     fl_cache_claim claim;
-    if (fl_bucket_is_resting(sharing) || !fl_cache_claim_key(&claim, cache, digest, NULL)) {
+    if (!may_download(sharing, digest) || !fl_cache_claim_key(&claim, cache, digest, NULL)) {
         return false;
     }
     bool ok = fl_cache_has(cache, FL_CACHE_INDEXES, digest) ||
-              (!fl_bucket_is_resting(sharing) && download(sharing, &claim));
+              (may_download(sharing, digest) && download(sharing, &claim));
     fl_cache_release(&claim);
     return ok;
 }
@@ -145,7 +159,8 @@ bool fl_mirror_warm(fl_sharing *sharing) {
     bool ok = fl_shared_newest_indexes(sharing->registry, WARMED_INDEXES, &newest, &ignored);
     for (size_t i = 0; i < newest.list.count && newest.list.items[i].size <= room; i++) {
         room -= newest.list.items[i].size;
-        ok = have_cached(sharing, &newest.list.items[i].digest) && ok;
+        have_cached(sharing, &newest.list.items[i].digest);
+        ok = ok && !fl_bucket_is_resting(sharing);
     }
     fl_shared_files_free(&newest);
     return ok;

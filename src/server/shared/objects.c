@@ -15,21 +15,26 @@ static object_name name_of(const fl_digest *digest) {
     return name;
 }
 
-bool fl_object_download(fl_bucket *bucket, const fl_digest *digest, const char *path,
-                        fl_error *error) {
-    object_name name = name_of(digest);
+static bool has_digest(const char *path, const fl_digest *digest) {
     fl_bytes contents = {0};
     fl_digest actual;
-    bool ok = fl_bucket_get_file(bucket, name.text, path, error) == FL_OBJECT_FOUND &&
-              fl_file_map(path, &contents, error) &&
-              fl_digest_of(FL_SHA256, fl_bytes_as_str(contents), &actual, error) &&
-              (strcmp(actual.text, digest->text) == 0 ||
-               fl_fail(error, "%s: damaged in the bucket", name.text));
+    bool has_it = fl_file_map(path, &contents, NULL) &&
+                  fl_digest_of(FL_SHA256, fl_bytes_as_str(contents), &actual, NULL) &&
+                  strcmp(actual.text, digest->text) == 0;
     fl_file_unmap(&contents);
-    if (!ok) {
+    return has_it;
+}
+
+fl_object_status fl_object_download(fl_bucket *bucket, const fl_digest *digest, const char *path,
+                                    fl_error *error) {
+    object_name name = name_of(digest);
+    fl_object_status status = fl_bucket_get_file(bucket, name.text, path, error);
+    if (status == FL_OBJECT_FOUND && !has_digest(path, digest)) {
         unlink(path);
+        fl_error_set(error, "%s: damaged in the bucket", name.text);
+        return FL_OBJECT_MISSING;
     }
-    return ok;
+    return status;
 }
 
 static bool offer(fl_bucket *bucket, const char *path, fl_str contents, const fl_shared_file *held,
@@ -71,9 +76,10 @@ bool fl_offer_holding(const fl_holding *holding, fl_shared_files *changes, fl_er
     fl_put(&path, "/" FL_HOLDING_FILE);
     fl_put_holding_json(&item, holding);
     fl_str without_comma = fl_str_drop_last(fl_buffer_str(&item), 1);
-    bool ok = path.failed || item.failed ? fl_fail_memory(error)
-                                         : offer(NULL, fl_within_store("", fl_buffer_cstring(&path)),
-                                                 without_comma, NULL, changes, error);
+    bool ok = path.failed || item.failed
+                  ? fl_fail_memory(error)
+                  : offer(NULL, fl_within_store("", fl_buffer_cstring(&path)), without_comma, NULL,
+                          changes, error);
     fl_buffer_free(&path);
     fl_buffer_free(&item);
     return ok;

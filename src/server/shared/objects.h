@@ -5,9 +5,9 @@
 #include "server/shared/catalog.h"
 #include "store/holding.h"
 
-/* Checks what it gets. After a failure there is no file at `path`. */
-bool fl_object_download(fl_bucket *bucket, const fl_digest *digest, const char *path,
-                        fl_error *error);
+/* Checks what it gets. A damaged object counts as missing, and leaves no file. */
+fl_object_status fl_object_download(fl_bucket *bucket, const fl_digest *digest, const char *path,
+                                    fl_error *error);
 
 /* Adds the file at `path` in `store` to `changes`, and sends its contents to the bucket, unless it
  * equals `held`, which may be NULL. */

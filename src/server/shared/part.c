@@ -1,10 +1,7 @@
 #include "server/shared/part.h"
 
-#include "server/inbox/part.h"
 #include "server/metrics.h"
 #include "server/shared/mirror.h"
-
-enum { FOLLOWING_INTERVAL_MS = 1000, WARMING_INTERVAL_MS = 10 * 1000 };
 
 static void catch_up(fl_file_supplier *self) {
     fl_mirror_catch_up((fl_sharing *)self, false);
@@ -12,21 +9,6 @@ static void catch_up(fl_file_supplier *self) {
 
 static void supply(fl_file_supplier *self, const char *path) {
     fl_mirror_fill((fl_sharing *)self, path);
-}
-
-static void follow(void *context) {
-    fl_sharing *sharing = context;
-    fl_mirror_catch_up(sharing, true);
-    uint64_t serial = sharing->serial;
-    if (serial != sharing->announced_serial) {
-        sharing->announced_serial = serial;
-        fl_inbox_note_symbols(sharing->server);
-    }
-}
-
-static void warm(void *context) {
-    fl_sharing *sharing = context;
-    sharing->is_warm = sharing->is_warm || fl_mirror_warm(sharing);
 }
 
 static void release(fl_server *server) {
@@ -88,30 +70,3 @@ static void put_metrics(fl_server *server, fl_buffer *out) {
 
 const fl_server_part fl_sharing_part = {
     .start = start, .release = release, .put_metrics = put_metrics};
-
-static void stop_following(fl_server *server) {
-    fl_sharing *sharing = server->sharing;
-    if (sharing) {
-        sharing->is_stopping = true;
-        fl_bucket_cancel(sharing->bucket);
-        fl_chore_stop(&sharing->following);
-        fl_chore_stop(&sharing->warming);
-    }
-}
-
-static bool start_following(fl_server *server, fl_error *error) {
-    fl_sharing *sharing = server->sharing;
-    if (!sharing) {
-        return true;
-    }
-    sharing->following = fl_chore_of(follow, sharing, FOLLOWING_INTERVAL_MS);
-    sharing->warming = fl_chore_of(warm, sharing, WARMING_INTERVAL_MS);
-    bool ok = fl_chore_start(&sharing->following, error) &&
-              (!(server->settings.roles & FL_NODE_WORKER) || fl_chore_start(&sharing->warming, error));
-    if (!ok) {
-        stop_following(server);
-    }
-    return ok;
-}
-
-const fl_server_part fl_following_part = {.start = start_following, .stop = stop_following};

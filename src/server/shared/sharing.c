@@ -22,23 +22,23 @@ bool fl_bucket_is_resting(const fl_sharing *sharing) {
 }
 
 /* However slowly the bucket fails, most of a worker's time is left for events. */
-void fl_note_bucket_failure(fl_sharing *sharing, uint64_t began_ms, const fl_error *error) {
+void fl_note_bucket_failure(fl_sharing *sharing, _Atomic uint64_t *rests_until, uint64_t began_ms,
+                            const fl_error *error) {
     uint64_t now = fl_now_ms();
-    sharing->bucket_rests_until =
-        now + fl_min(fl_max(4 * (now - began_ms), SHORTEST_REST_MS), LONGEST_REST_MS);
+    *rests_until = now + fl_min(fl_max(4 * (now - began_ms), SHORTEST_REST_MS), LONGEST_REST_MS);
     sharing->failures++;
     fl_log(FL_LOG_WARN, "a shared file could not be had", FL_LOG_TEXT("error", error->message));
 }
 
 bool fl_try_bucket(fl_sharing *sharing, const char *name, const char *path) {
     if (fl_bucket_is_resting(sharing)) {
-return false;
-}
+        return false;
+    }
     uint64_t began_ms = fl_now_ms();
     fl_error error;
     fl_object_status status = fl_bucket_get_file(sharing->bucket, name, path, &error);
     if (status == FL_OBJECT_FAILED) {
-        fl_note_bucket_failure(sharing, began_ms, &error);
+        fl_note_bucket_failure(sharing, &sharing->bucket_rests_until, began_ms, &error);
     }
     sharing->downloads += status == FL_OBJECT_FOUND;
     return status == FL_OBJECT_FOUND;

@@ -5,6 +5,7 @@
 #include "io/s3/bucket.h"
 #include "server/server.h"
 #include "store/open_files.h"
+#include "store/remote/fetcher.h"
 #include "triage/registry/registry.h"
 #include "triage/sql/lock.h"
 #include "triage/work/chore.h"
@@ -16,8 +17,10 @@ typedef struct fl_sharing {
     const fl_server *server;
     fl_registry *registry;
     fl_bucket *bucket;
+    fl_fetcher *fetcher; /* whose cache is used; its owner sets this */
     atomic_bool is_stopping;
-    _Atomic uint64_t bucket_rests_until; /* in steady milliseconds */
+    /* In steady milliseconds. Objects whose digests hash alike share a time. */
+    _Atomic uint64_t bucket_rests_until, object_rests_until[1024];
 
     pthread_mutex_t mirror_lock;
     _Atomic uint64_t serial; /* of the last change that the mirror has */
@@ -35,8 +38,9 @@ fl_bucket *fl_open_bucket_of(const fl_settings *settings, fl_error *error);
 
 /* After a failure, what can do without the bucket leaves it alone for a while. */
 bool fl_bucket_is_resting(const fl_sharing *sharing);
-/* For a request that was begun at `began_ms`. Logs it. */
-void fl_note_bucket_failure(fl_sharing *sharing, uint64_t began_ms, const fl_error *error);
+/* Logs a request that was begun at `began_ms`, and sets the time until which its cause rests. */
+void fl_note_bucket_failure(fl_sharing *sharing, _Atomic uint64_t *rests_until, uint64_t began_ms,
+                            const fl_error *error);
 
 /* Downloads an object that need not be there. */
 bool fl_try_bucket(fl_sharing *sharing, const char *name, const char *path);

@@ -49,11 +49,11 @@ static void depend_on(staging *s, const char *folder) {
         return;
     }
     fl_folder_version version = {.path = fl_arena_str(&s->arena, path).ptr};
-    check(s, ((version.path && fl_vec_push(&s->folders, version) &&
-               fl_map_put(&s->known_folders, fl_str_hash(path), 1)) ||
-              fl_fail_memory(s->error)) &&
-                 fl_shared_folder(s->sharing->registry, fl_vec_last(&s->folders), &s->held,
-                                  s->error));
+    check(s,
+          ((version.path && fl_vec_push(&s->folders, version) &&
+            fl_map_put(&s->known_folders, fl_str_hash(path), 1)) ||
+           fl_fail_memory(s->error)) &&
+              fl_shared_folder(s->sharing->registry, fl_vec_last(&s->folders), &s->held, s->error));
 }
 
 static void depend_on_id(void *context, fl_uuid id) {
@@ -86,7 +86,8 @@ static bool depend_with_relatives(void *context, const char *folder) {
 
 /* Whether the cluster has files that belong in the store, and are not in it. */
 static bool lacks_files(staging *s) {
-    return !s->failed && check(s, fl_store_visit(store_of(s), depend_with_relatives, s, s->error)) &&
+    return !s->failed &&
+           check(s, fl_store_visit(store_of(s), depend_with_relatives, s, s->error)) &&
            s->placed_count < s->held.list.count;
 }
 
@@ -96,9 +97,9 @@ static bool place(staging *s, const fl_shared_file *file) {
         return false;
     }
     const char *path = path_in_store(s, name);
-    return fl_is_note(file->path)
-               ? fl_output_file_put(path, file->contents, s->error)
-               : fl_object_download(s->sharing->bucket, &file->digest, path, s->error);
+    return fl_is_note(file->path) ? fl_output_file_put(path, file->contents, s->error)
+                                  : fl_object_download(s->sharing->bucket, &file->digest, path,
+                                                       s->error) == FL_OBJECT_FOUND;
 }
 
 /* A holding is not among a store's files, and is made anew. */
@@ -140,16 +141,17 @@ static bool offer_file(void *context, const char *path) {
     staging *s = context;
     uint64_t position = fl_map_get(&s->positions, fl_str_hash(fl_str_of(path)));
     return fl_offer_file(s->sharing->bucket, store_of(s), path,
-                         position ? &s->held.list.items[position - 1] : NULL, &s->changes, s->error);
+                         position ? &s->held.list.items[position - 1] : NULL, &s->changes,
+                         s->error);
 }
 
 static bool offer_id(void *context, const char *folder) {
     staging *s = context;
     const char *store = store_of(s);
     fl_holding holding = fl_store_holding(store, fl_store_id_of_folder(folder));
-    return check(s, fl_visit_store_files(store, fl_within_store(store, folder), offer_file, s,
-                                         s->error) &&
-                        fl_offer_holding(&holding, &s->changes, s->error));
+    return check(
+        s, fl_visit_store_files(store, fl_within_store(store, folder), offer_file, s, s->error) &&
+               fl_offer_holding(&holding, &s->changes, s->error));
 }
 
 /* A later build with the same GUID removes the files of the earlier one. */

@@ -3,9 +3,9 @@
 #include "io/json_values.h"
 #include "server/metrics.h"
 #include "server/remote.h"
+#include "server/shared/sharing.h"
 #include "server/symbolicator/routes.h"
 #include "server/symbolicator/state.h"
-#include "server/shared/sharing.h"
 
 static void release(fl_server *server) {
     fl_symbolication *shared = server->symbolication;
@@ -35,9 +35,12 @@ static bool start(fl_server *server, fl_error *error) {
         return fl_fail_memory(error);
     }
     fl_open_files_init(&shared->files);
-    shared->files.supplier = server->sharing ? &server->sharing->supplier : NULL;
     bool ok = add_sources(&shared->sources, settings, error);
     shared->fetcher = ok ? fl_server_fetcher_create(server) : NULL;
+    if (server->sharing) {
+        server->sharing->fetcher = shared->fetcher;
+        shared->files.supplier = &server->sharing->supplier;
+    }
     if (ok && (shared->fetcher || fl_fail_memory(error))) {
         fl_jobs_settings limits = {.max_running = settings->max_concurrent_requests,
                                    .max_running_size = settings->max_body_memory,

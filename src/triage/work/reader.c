@@ -1,8 +1,8 @@
 #include "triage/work/reader.h"
 
+#include "base/clock.h"
 #include "store/store_reader.h"
 #include "triage/packing.h"
-#include "base/clock.h"
 
 void fl_event_reader_free(fl_event_reader *reader) {
     for (size_t i = 0; i < reader->texts.count; i++) {
@@ -83,8 +83,11 @@ static bool describe(fl_event_reader *reader, fl_sent sent, fl_description *desc
     const fl_detail_wish wish = FL_DETAIL_UNLESS_REPEATABLE;
     bool ok = fl_describe(&search.provider, sent, wish, description, error);
     reader->has_skipped_fetch |= search.provider.awaits_fetch && !reader->fetch_seconds;
-    while (ok && search.provider.awaits_fetch && (reader->fetch_seconds || places->files->supplier)) {
-        ok = ((reader->fetch_seconds ? fl_search_fetch(&search, reader->fetch_seconds) : fetch_briefly(&search)) || fl_fail_memory(error)) &&
+    while (ok && search.provider.awaits_fetch &&
+           (reader->fetch_seconds || places->files->supplier)) {
+        ok = ((reader->fetch_seconds ? fl_search_fetch(&search, reader->fetch_seconds)
+                                     : fetch_briefly(&search)) ||
+              fl_fail_memory(error)) &&
              fl_describe(&search.provider, sent, wish, description, error);
     }
     fl_search_free(&search);
