@@ -35,11 +35,11 @@ demo-server: setup-curl all
 test test-cluster: export ASAN_OPTIONS := exitcode=99
 test test-cluster: export UBSAN_OPTIONS := exitcode=99:print_stacktrace=1
 test test-cluster: export FAULTLINE := $(FAULTLINE_BUILD)/sanitized/faultline
-test: export FAULTLINE_INSTALL_FROM := $(FAULTLINE_BUILD)/debug
 test: setup-test
 	@$(MAKE) --no-print-directory --jobs=2 test-needs
 	ctest --test-dir $(BUILD)/sanitized --output-on-failure --no-tests=error
-	$(VENV)/bin/pytest -n auto --dist worksteal tests --ignore=tests/cluster $(ARGS)
+	$(VENV)/bin/pytest -n auto --dist worksteal tests --ignore=tests/cluster \
+		--ignore=tests/installed $(ARGS)
 
 # Its tests mostly wait, for a consumer group or for a back end to return.
 test-cluster: setup-test setup-cluster test-tools $(VENV)/cluster.installed $(BUILD)/sanitized/build.ninja
@@ -53,9 +53,8 @@ test-needs: test-tools test-programs
 test-tools: $(VENV)/test.installed
 	@scripts/setup/seaweedfs.sh $(FAULTLINE_BUILD)
 
-test-programs: $(BUILD)/sanitized/build.ninja $(BUILD)/debug/build.ninja
+test-programs: $(BUILD)/sanitized/build.ninja
 	@cmake --build $(BUILD)/sanitized --target all unit_tests
-	@cmake --build $(BUILD)/debug
 
 lint: setup-lint $(BUILD)/lint/build.ninja $(VENV)/lint.installed $(VENV)/macos.installed
 	@scripts/lint.sh $(BUILD)
@@ -69,8 +68,9 @@ bench: setup-bench all $(VENV)/bench.installed $(VENV)/macos.installed $(VENV)/c
 	@cmake --build $(BUILD) --target faultline_internal
 	@$(VENV)/bin/python bench/run.py $(ARGS)
 
+check-install: export FAULTLINE := $(FAULTLINE_BUILD)/faultline
 check-install: setup-test all $(VENV)/test.installed
-	$(VENV)/bin/pytest tests/test_install.py tests/python
+	$(VENV)/bin/pytest tests/installed $(ARGS)
 
 check-macos: setup-build setup-llvm $(VENV)/macos.installed
 	@scripts/check-macos.sh $(BUILD)
@@ -91,11 +91,6 @@ $(BUILD)/build.ninja: | setup-build
 
 $(BUILD)/sanitized/build.ninja: | setup-test
 	$(CONFIGURE) -B $(@D) -DFAULTLINE_UNIT_TESTS=ON -DFAULTLINE_SANITIZE=ON
-
-# What `make test` installs: it builds in a fraction of the time that the optimised one takes.
-$(BUILD)/debug/build.ninja: | setup-test
-	$(CONFIGURE) -B $(@D) -DCMAKE_BUILD_TYPE=Debug -DFAULTLINE_LTO=OFF \
-		-DCMAKE_C_FLAGS=-DNDEBUG -DCMAKE_CXX_FLAGS=-DNDEBUG
 
 $(BUILD)/sdk/arm64/build.ninja: | setup-test
 	$(CONFIGURE) -B $(@D) -DFAULTLINE_SDK_ONLY=ON -DFAULTLINE_LTO=OFF \

@@ -2,7 +2,6 @@
 
 import importlib
 import json
-import os
 import re
 import shutil
 import sys
@@ -22,14 +21,8 @@ CRASH_LINE = "-[Cart total] + 32 (Cart.m:15)"
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory: pytest.TempPathFactory) -> Path:
-    """pip compiles the whole library, so `make test` lends the one that it has built."""
     folder = tmp_path_factory.mktemp("site")
-    if build := os.environ.get("FAULTLINE_INSTALL_FROM"):
-        name = "libfaultline.dylib" if sys.platform == "darwin" else "libfaultline.so"
-        shutil.copytree(CHECKOUT / "python/faultline", folder / "faultline")
-        shutil.copy(Path(build, name), folder / "faultline/libfaultline.so")
-    else:
-        run_tool(sys.executable, "-m", "pip", "install", "--target", folder, CHECKOUT)
+    run_tool(sys.executable, "-m", "pip", "install", "--target", folder, CHECKOUT)
     return folder
 
 

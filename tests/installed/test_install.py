@@ -1,6 +1,5 @@
 """`make install`, and programs built against what it installs."""
 
-import os
 import re
 import shlex
 import signal
@@ -27,11 +26,10 @@ elf_only = pytest.mark.skipif(sys.platform == "darwin", reason="inspects ELF fil
 
 
 def make_install(*variables: str) -> None:
-    build = Path(os.environ.get("FAULTLINE_INSTALL_FROM", BUILD))
-    if not (build / "faultline").is_file():
-        missing(f"nothing is built in {build}: run `make`, or set $FAULTLINE_INSTALL_FROM")
+    if not (BUILD / "faultline").is_file():
+        missing(f"nothing is built in {BUILD}: run `make`")
     # --old-file: parallel workers must not rebuild in one folder.
-    run_tool(tool("make"), "--old-file=all", "install", f"BUILD={build}", *variables, cwd=CHECKOUT)
+    run_tool(tool("make"), "--old-file=all", "install", f"BUILD={BUILD}", *variables, cwd=CHECKOUT)
 
 
 @pytest.fixture(scope="module")
