@@ -1,5 +1,6 @@
 """`make install`, and programs built against what it installs."""
 
+import os
 import re
 import shlex
 import signal
