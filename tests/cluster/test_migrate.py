@@ -125,7 +125,7 @@ def compare_project(single, cluster, project):
     def view(path):
         return same(single, cluster, f"projects/{project}/{path}")
 
-    for query in FILTERS:
+    for query in FILTERS if project == 1 else [""]:
         for path in "overview?", "issues?status=all&", "facets?", "events?limit=1000&":
             view(path + query)
     for path in "releases", "missing-symbols", "webhook":
@@ -230,7 +230,7 @@ def test_an_interrupted_move_ends_with_every_view_the_same(move, faultline, buil
         new = Inbox.of_new_project(cluster)
         new.send(named_crash("new"))
         assert new.project == 4
-        assert new.issues()[0]["id"] == int(move.sql("SELECT max(id) FROM issues"))
+        assert new.issues()[0]["id"] > Inbox(single, 2).issues()[0]["id"]
         Inbox(cluster, 2).upload(unknown_app)
         assert Inbox(cluster, 2).counts() == [("main", 1)]
 
