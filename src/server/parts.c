@@ -27,7 +27,8 @@ static const struct {
     /* These use the inbox. */
     {&fl_admission_part, FL_NODE_ALL},
     {&fl_upload_part, FL_NODE_WEB},
-    {&fl_ingest_part, FL_NODE_INGEST},
+    /* An SDK drops an event that gets a 404, so a web node takes those that stray to it. */
+    {&fl_ingest_part, FL_NODE_INGEST | FL_NODE_WEB},
     {&fl_report_files_part, FL_NODE_WEB},
     {&fl_dashboard_part, FL_NODE_WEB},
     {&fl_manage_part, FL_NODE_WEB},

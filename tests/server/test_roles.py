@@ -55,21 +55,21 @@ def test_a_single_server_is_ready_and_its_dsn_can_have_another_address(serve):
     assert dsn.endswith("@in.example.com/1")
 
 
-@pytest.mark.parametrize("role", ["ingest", "worker", "web", "Ingest, web"])
-def test_a_node_waits_for_its_back_ends_and_has_only_its_roles_routes(serve, away, role):
+@pytest.mark.parametrize(
+    ("role", "statuses"),
+    [("ingest", (404, 204)), ("worker", (404, 404)), ("Web, worker", (200, 204))],
+)
+def test_a_node_waits_for_its_back_ends_and_has_only_its_roles_routes(serve, away, role, statuses):
     node = serve("--role", role, config=away)
     node.get("/healthcheck")
     node.wait_for_log("waiting for a back end.*postgres")
     assert not any(node.get("/ready", status=503).json["back_ends"].values())
     assert node.metrics()['faultline_back_end_up{name="postgres"}'] == 0
 
-    for method, path, owner in (("GET", "/", "web"), ("OPTIONS", "/api/1/envelope", "ingest")):
-        answer = node.request(method, path, status=None)
-        if owner in role.lower():
-            assert answer.status < 300
-        else:
-            assert answer.status == 404
-            assert f"whose role is {role}" in answer.text
+    page = node.get("/", status=None)
+    preflight = node.request("OPTIONS", "/api/1/envelope", status=None)
+    assert (page.status, preflight.status) == statuses
+    assert page.status == 200 or f"whose role is {role}" in page.text
     node.stop()
     assert PASSWORD not in node.log
     assert not list(node.data.rglob("*.sqlite"))
