@@ -119,7 +119,14 @@ class Inbox:
         return int(self.server.get("/api/v1/queue", token=self.server.token).json["backlog"])
 
     def settle(self) -> None:
-        eventually(lambda: self.backlog() == 0)
+        """A broker that is slow to tell the backlog makes for a 503, which is waited out."""
+
+        def is_empty() -> bool:
+            answer = self.server.get("/api/v1/queue", token=self.server.token, status=None)
+            assert answer.status in (200, 503), answer.text
+            return answer.status == 200 and answer.json["backlog"] == 0
+
+        eventually(is_empty)
 
     def issues(self, **filters: object) -> list[Json]:
         return list(self.get("issues", **filters)["issues"])
