@@ -30,10 +30,11 @@ class Backends:
 
     def __init__(self, folder: Path):
         with ExitStack() as started:
+            # First, since it takes no write until some seconds after its start.
+            self.s3 = started.enter_context(S3(folder / "s3"))
             self.kafka = started.enter_context(Kafka())
             self.postgres = started.enter_context(Postgres(folder / "postgres"))
             self.clickhouse = started.enter_context(ENGINE(folder / "clickhouse"))
-            self.s3 = started.enter_context(S3(folder / "s3"))
             self._started = started.pop_all()
 
     def settings(self) -> dict[str, object]:

@@ -61,7 +61,7 @@ class S3:
         command = [self._program, "server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-s3"]
         command += ["-master.telemetry=false", "-s3.config=s3.json", "-s3.port.iceberg=0"]
         command += ["-filer.localSocket=filer.sock", "-s3.localSocket=s3.sock"]
-        command += ["-master.volumeSizeLimitMB=1024", "-volume.max=32"]
+        command += ["-master.volumeSizeLimitMB=1024", "-volume.max=32", "-master.peers=none"]
         command += [f"-{flag}={port}" for flag, port in self._ports.items()]
         with (self._folder / "log").open("a") as log:
             self.process = subprocess.Popen(
