@@ -17,6 +17,7 @@ bool fl_is_minidump(fl_bytes bytes) {
 }
 
 bool fl_minidump_open(fl_minidump *dump, fl_bytes file, fl_error *error) {
+    bool has_magic = fl_is_minidump(file);
     fl_cursor header = fl_cursor_at(file, strlen("MDMP"), false);
     uint16_t version = (uint16_t)fl_read_u32(&header);
     uint64_t count = fl_read_u32(&header);
@@ -27,7 +28,7 @@ bool fl_minidump_open(fl_minidump *dump, fl_bytes file, fl_error *error) {
     if (file.len < HEADER_SIZE) {
         return fl_fail(error, "the minidump is cut short in its header");
     }
-    if (!fl_is_minidump(file) || version != FORMAT_VERSION) {
+    if (!has_magic || version != FORMAT_VERSION) {
         return fl_fail(error, "the minidump's header is damaged, or of an unknown version");
     }
     if (count > MAX_STREAMS) {

@@ -14,12 +14,15 @@ fl_memory_region fl_minidump_region(fl_minidump *dump, fl_cursor *cursor) {
     return region_of(address, fl_minidump_location(dump, cursor));
 }
 
+static bool continues(const fl_memory_region *last, fl_memory_region region) {
+    return last->address + last->bytes.len == region.address &&
+           last->bytes.ptr + last->bytes.len == region.bytes.ptr;
+}
+
 /* A full dump splits a stack where the protection of its pages changes. */
 static void add(fl_minidump *dump, fl_dump_memory *memory, fl_memory_region region) {
-    fl_memory_region *last = memory->count ? fl_vec_last(memory) : NULL;
-    if (last && last->address + last->bytes.len == region.address &&
-        last->bytes.ptr + last->bytes.len == region.bytes.ptr) {
-        last->bytes.len += region.bytes.len;
+    if (memory->count && continues(fl_vec_last(memory), region)) {
+        fl_vec_last(memory)->bytes.len += region.bytes.len;
     } else if (region.bytes.len) {
         fl_report_stored(dump->report, fl_vec_push(memory, region));
     }

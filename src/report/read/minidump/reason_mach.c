@@ -4,12 +4,12 @@
 
 enum {
     BAD_ACCESS = 1,
-    BAD_INSTRUCTION,
-    ARITHMETIC,
+    BAD_INSTRUCTION = 2,
+    ARITHMETIC = 3,
     SOFTWARE = 5,
-    BREAKPOINT,
+    BREAKPOINT = 6,
     RESOURCE = 11,
-    GUARD,
+    GUARD = 12,
     SIMULATED = 0x43507378
 };
 
