@@ -17,7 +17,6 @@ bool fl_is_minidump(fl_bytes bytes) {
 }
 
 bool fl_minidump_open(fl_minidump *dump, fl_bytes file, fl_error *error) {
-    bool has_magic = fl_is_minidump(file);
     fl_cursor header = fl_cursor_at(file, strlen("MDMP"), false);
     uint16_t version = (uint16_t)fl_read_u32(&header);
     uint64_t count = fl_read_u32(&header);
@@ -25,10 +24,10 @@ bool fl_minidump_open(fl_minidump *dump, fl_bytes file, fl_error *error) {
     fl_skip(&header, sizeof(uint32_t));
     dump->time = fl_read_u32(&header);
     dump->file = file;
-    if (file.len < HEADER_SIZE) {
+    if (!file.ptr || file.len < HEADER_SIZE) {
         return fl_fail(error, "the minidump is cut short in its header");
     }
-    if (!has_magic || version != FORMAT_VERSION) {
+    if (!fl_is_minidump(file) || version != FORMAT_VERSION) {
         return fl_fail(error, "the minidump's header is damaged, or of an unknown version");
     }
     if (count > MAX_STREAMS) {
