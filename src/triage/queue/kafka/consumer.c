@@ -7,7 +7,11 @@
 
 #include <inttypes.h>
 
-enum { MAX_BATCH_COUNT = 1024, MAX_BATCH_BYTES = 8 << 20, LULL_MS = 3, MAX_GATHERING_MS = 100 };
+enum { MAX_BATCH_COUNT = 2048, MAX_BATCH_BYTES = 16 << 20, LULL_MS = 3, MAX_GATHERING_MS = 100 };
+
+/* ClickHouse's cost is mostly for each insert, and it refuses them when they outrun its merges. So
+ * after a burst, batches that are not full keep to a pace, which a storm slows until they fill. */
+enum { PACE_MS = 500, STORM_PACE_MS = 2000, STORM_COUNT = 128, BURST_MS = 32 * PACE_MS };
 
 /* By failed attempts, so that a suspect batch narrows down to one message. After the last, that is
  * a dead letter. */
@@ -29,6 +33,7 @@ struct fl_kafka_consumer {
     held_record held[MAX_BATCH_COUNT];
     size_t held_count, batch_count;
     uint64_t held_bytes;
+    uint64_t due_ms; /* before which the next batch goes on gathering */
     bool is_batch_suspect;
 };
 
@@ -68,12 +73,25 @@ static void rebalance(void *context, bool is_assigned, rd_kafka_topic_partition_
     }
 }
 
+static bool is_full(const fl_kafka_consumer *consumer) {
+    return consumer->held_count == MAX_BATCH_COUNT || consumer->held_bytes >= MAX_BATCH_BYTES;
+}
+
+static void keep_pace(fl_kafka_consumer *consumer) {
+    uint64_t now = fl_now_ms();
+    uint64_t earliest = now - fl_min(now, BURST_MS);
+    uint64_t pace = consumer->batch_count < STORM_COUNT ? PACE_MS : STORM_PACE_MS;
+    consumer->due_ms = fl_min(fl_max(consumer->due_ms, earliest), now) + pace;
+}
+
 static void gather(fl_kafka_consumer *consumer, unsigned wait_ms) {
-    uint64_t deadline = fl_now_ms() + wait_ms + MAX_GATHERING_MS;
-    while (consumer->held_count < MAX_BATCH_COUNT && consumer->held_bytes < MAX_BATCH_BYTES &&
-           fl_now_ms() < deadline) {
-        int timeout = consumer->held_count ? LULL_MS : (int)wait_ms;
-        rd_kafka_message_t *raw = rd_kafka_consumer_poll(consumer->progress.handle, timeout);
+    uint64_t now = fl_now_ms();
+    uint64_t due = consumer->held_count ? now : fl_max(now, consumer->due_ms);
+    uint64_t deadline = fl_max(due, now + wait_ms + MAX_GATHERING_MS);
+    for (; !is_full(consumer) && now < deadline; now = fl_now_ms()) {
+        uint64_t lull_ms = fl_min(fl_max(due, now + LULL_MS) - now, PACE_MS);
+        uint64_t timeout = consumer->held_count ? lull_ms : wait_ms;
+        rd_kafka_message_t *raw = rd_kafka_consumer_poll(consumer->progress.handle, (int)timeout);
         if (!raw) {
             return;
         }
@@ -169,6 +187,7 @@ bool fl_kafka_take(fl_kafka_consumer *consumer, unsigned wait_ms, fl_arena *aren
     }
     unsigned attempts = fl_kafka_attempts(&consumer->progress, consumer->held[0].raw);
     begin_batch(consumer, attempts);
+    keep_pace(consumer);
     fl_message *messages = fl_arena_alloc(arena, consumer->batch_count, sizeof *messages);
     bool ok = messages || fl_fail_memory(error);
     size_t count = 0;
