@@ -64,7 +64,10 @@ format: setup-lint $(VENV)/lint.installed
 	$(VENV)/bin/ruff check --quiet --fix-only
 	$(VENV)/bin/ruff format --quiet
 
-bench: setup-bench all $(VENV)/bench.installed $(VENV)/macos.installed $(VENV)/cluster.installed
+# It runs a cluster on the tests' services.
+bench: export PYTHONPATH := tests
+bench: setup-bench setup-cluster test-tools
+bench: all $(VENV)/bench.installed $(VENV)/macos.installed $(VENV)/cluster.installed
 	@cmake --build $(BUILD) --target faultline_internal
 	@$(VENV)/bin/python bench/run.py $(ARGS)
 

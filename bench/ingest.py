@@ -25,12 +25,19 @@ METHOD_COUNT = 10_000
 EVENT_BYTES = 50_000
 APP_FRAMES = 44  # with which the stacks leave room for a list of images
 CONNECTIONS = 32
+CHECKED_EVENTS = 10
 RUNS = 3
 TARGET_RATE = 1500
 TARGET_SHARE = 0.5
 TARGET_BYTES = 200e6
 PROJECT = "/api/v1/projects/1"
 ID_MARK = "#" * 32  # see drivers/post.lua
+
+
+@dataclass(frozen=True)
+class Events:
+    bodies: list[Path]
+    samples: list[Sample]
 
 
 @dataclass(frozen=True)
@@ -47,14 +54,24 @@ def _envelope(crash: Crash) -> str:
     return "\n".join([*map(json.dumps, headers), event])
 
 
-def _send(server: Server, bodies: list[Path]) -> Load:
-    key = urlsplit(server.get(PROJECT)["dsn"]).username
+def draw_events(contest: Contest) -> Events:
+    samples = draw_samples(contest, APP_FRAMES)
+    return Events(write_reports(contest, _envelope, samples, EVENT_BYTES), samples)
+
+
+def send(entrance: Server, dashboard: Server, events: Events) -> Load:
+    key = urlsplit(dashboard.get(PROJECT)["dsn"]).username
     path = f"/api/1/envelope/?sentry_key={key}"
-    return server.load(path, "application/x-sentry-envelope", bodies, CONNECTIONS)
+    return entrance.load(path, "application/x-sentry-envelope", events.bodies, CONNECTIONS)
 
 
 def _backlog(server: Server) -> int:
     return int(server.get("/api/v1/queue")["backlog"])
+
+
+def await_storing(server: Server, pause_seconds: float) -> None:
+    while _backlog(server):
+        time.sleep(pause_seconds)
 
 
 def _has_lines_of_a_sample(server: Server, event_id: str, samples: list[Sample]) -> bool:
@@ -72,30 +89,33 @@ def _check_count(load: Load, stored: int) -> Check:
     return Check(is_whole, f"{load.requests:,} answered, {failures:,} failed, {stored:,} stored")
 
 
-def _merely_store(contest: Contest, bodies: list[Path]) -> Run:
+def check_stored(server: Server, events: Events, load: Load, stored: int) -> Check:
+    newest = server.get(f"{PROJECT}/events?limit={CHECKED_EVENTS}")["events"]
+    if all(_has_lines_of_a_sample(server, event["id"], events.samples) for event in newest):
+        return _check_count(load, stored)
+    return Check(False, "an event lacks llvm-symbolizer's lines")
+
+
+def _merely_store(contest: Contest, events: Events) -> Run:
     with (
         tempfile.TemporaryDirectory(dir=contest.scratch) as data,
         serve(Path(data), "--inbox-workers=0") as server,
     ):
         idle = server.resident_bytes()
-        load = _send(server, bodies)
+        load = send(server, server, events)
         return Run(load.rate, idle, server.peak_bytes(), _check_count(load, _backlog(server)))
 
 
-def _process(contest: Contest, bodies: list[Path], samples: list[Sample]) -> Run:
+def _process(contest: Contest, events: Events) -> Run:
     """The clock stops when the queue is empty."""
     with tempfile.TemporaryDirectory(dir=contest.scratch) as data, serve(Path(data)) as server:
         server.post("/api/v1/symbols", "application/octet-stream", contest.source.debug_file)
         idle = server.resident_bytes()
-        load = _send(server, bodies)
+        load = send(server, server, events)
         sent_at = time.monotonic()
-        while _backlog(server):
-            time.sleep(0.02)
+        await_storing(server, 0.02)
         seconds = load.seconds + time.monotonic() - sent_at
-        check = _check_count(load, server.get(f"{PROJECT}/overview")["events"])
-        newest = server.get(f"{PROJECT}/events")["events"]
-        if not all(_has_lines_of_a_sample(server, event["id"], samples) for event in newest):
-            check = Check(False, "an event lacks llvm-symbolizer's lines")
+        check = check_stored(server, events, load, server.get(f"{PROJECT}/overview")["events"])
         return Run(load.requests / seconds, idle, server.peak_bytes(), check)
 
 
@@ -131,13 +151,9 @@ def main() -> int:
     app = ios_app(METHOD_COUNT)
     with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
         contest = Contest(app, Path(scratch), RUNS)
-        samples = draw_samples(contest, APP_FRAMES)
-        bodies = write_reports(contest, _envelope, samples, EVENT_BYTES)
-        pairs = [
-            (_process(contest, bodies, samples), _merely_store(contest, bodies))
-            for _ in range(RUNS)
-        ]
-        results = _results(pairs, median(body.stat().st_size for body in bodies))
+        events = draw_events(contest)
+        pairs = [(_process(contest, events), _merely_store(contest, events)) for _ in range(RUNS)]
+        results = _results(pairs, median(body.stat().st_size for body in events.bodies))
     print(tables.table(app, results), flush=True)
     return 0 if all(result.check.passed for result in results) else 1
 

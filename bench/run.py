@@ -13,6 +13,7 @@ import breakpad
 import browsing
 import browsing_clickhouse
 import budgets
+import cluster
 import demangle
 import device_names
 import guards
@@ -42,6 +43,7 @@ ROWS = {
 # These bring their own inputs and print their own tables.
 TABLES = {
     "ingest": ingest.main,
+    "cluster": cluster.main,
     "browsing": browsing.main,
     "browsing-clickhouse": browsing_clickhouse.main,
     "stripped": stripped.main,

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 from processes import Command
@@ -52,6 +53,14 @@ class Server:
         options = ["-t1", f"-c{connections}", f"-d{SECONDS}", f"-s{BENCH}/drivers/post.lua"]
         wrk = Command(["wrk", *options, self.url + path, "--", content_type, *bodies])
         return Load(**json.loads(wrk.output().splitlines()[-1]))
+
+    def await_readiness(self) -> None:
+        while True:
+            try:
+                self.get("/ready")
+                return
+            except HTTPError:
+                time.sleep(0.05)
 
     def resident_bytes(self) -> int:
         return self._memory("VmRSS")

@@ -41,6 +41,8 @@ def preamble(runs: int) -> str:
 
 def _cells(result: Result) -> Sequence[str]:
     verdict = "met" if result.met else "**missed**"
+    if not result.target:
+        verdict = ""
     if not result.check.passed:
         verdict = "**void**"
     figures = (result.ours, result.peers, result.ratio, result.target)

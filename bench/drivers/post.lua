@@ -5,6 +5,7 @@ local ID_MARK = string.rep("#", 32)
 local requests, count = {}, 0
 
 function init(arguments)
+  math.randomseed(os.time()) -- a second load on one server must not repeat the ids
   for i = 2, #arguments do
     local file = assert(io.open(arguments[i], "rb"))
     local text = wrk.format("POST", nil, {["Content-Type"] = arguments[1]}, file:read("*a"))
