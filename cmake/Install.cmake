@@ -11,6 +11,7 @@ install(DIRECTORY include/faultline TYPE INCLUDE)
 install(FILES docs/faultline.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES deploy/faultline.service deploy/nginx.conf docs/openapi.yaml
   DESTINATION ${CMAKE_INSTALL_DATADIR}/faultline)
+install(DIRECTORY deploy/cluster DESTINATION ${CMAKE_INSTALL_DATADIR}/faultline)
 
 # Off the PATH, so that they stand in for Apple's tools only where a user asks for it.
 file(RELATIVE_PATH command_from_links

@@ -1,74 +1,25 @@
 """The files in deploy/, with the programs that they are for."""
 
-import http.client
 import json
-import socket
-import ssl
 import subprocess
 
 import pytest
 
-from support.command import HANG_SECONDS
-from support.folders import BUILD, CHECKOUT
+from support.folders import CHECKOUT
+from support.nginx import Nginx
 from support.server import MULTIPART, multipart
-from support.tools import run_tool, tool
+from support.tools import tool
 
 EXAMPLES = CHECKOUT / "examples"
-SBIN = ("/usr/sbin", BUILD / "deps/nginx/usr/sbin")
-
-NGINX_FRAME = """
-daemon off; pid nginx.pid;
-events {}
-http {
-    access_log off;
-    client_body_temp_path temp; proxy_temp_path temp; fastcgi_temp_path temp;
-    uwsgi_temp_path temp; scgi_temp_path temp;
-    include site.conf;
-}
-"""
 
 
 @pytest.fixture
 def through_nginx(serve, tmp_path):
     """Gives the server, and a function that calls it by HTTPS."""
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        port = listener.getsockname()[1]
-        server = serve("--public-url", f"https://127.0.0.1:{port}/")
-        run_tool(
-            *(tool("openssl"), "req", "-x509", "-nodes", "-subj", "/CN=test", "-newkey", "ec"),
-            *("-pkeyopt", "ec_paramgen_curve:P-256", "-addext", "subjectAltName=IP:127.0.0.1"),
-            *("-keyout", tmp_path / "privkey.pem", "-out", tmp_path / "fullchain.pem"),
-        )
-        site = (CHECKOUT / "deploy/nginx.conf").read_text()
-        for old, new in (
-            ("listen 443", f"listen 127.0.0.1:{port}"),
-            ("/etc/ssl/symbols.example.com", str(tmp_path)),
-            ("http://127.0.0.1:3021", server.url),
-        ):
-            assert old in site
-            site = site.replace(old, new)
-        (tmp_path / "site.conf").write_text(site)
-        (tmp_path / "nginx.conf").write_text(NGINX_FRAME)
-        # nginx inherits the socket, as when it is upgraded, so the port is never free for others.
-        listener.setblocking(False)
-        nginx = subprocess.Popen(
-            [tool("nginx", *SBIN), "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"],
-            env={"NGINX": f"{listener.fileno()};"},
-            pass_fds=[listener.fileno()],
-        )
-    trust = ssl.create_default_context(cafile=tmp_path / "fullchain.pem")
-
-    def call(method, path, body=None, headers=None):
-        client = http.client.HTTPSConnection("127.0.0.1", port, context=trust, timeout=HANG_SECONDS)
-        client.request(method, path, body, headers or {})
-        response = client.getresponse()
-        answer = response.status, response.read()
-        client.close()
-        return answer
-
-    yield server, call, port
-    nginx.terminate()
-    nginx.wait(HANG_SECONDS)
+    with Nginx(tmp_path) as nginx:
+        server = serve("--public-url", f"https://127.0.0.1:{nginx.port}/")
+        nginx.start("nginx.conf", {"http://127.0.0.1:3021": server.url})
+        yield server, nginx.call, nginx.port
 
 
 def test_https_behind_nginx(through_nginx):
