@@ -276,8 +276,9 @@ def test_a_suspect_batch_is_narrowed_down(new_topic, attempts, most):
     source.serve(NO_WORKERS).post_envelope(crash_in("pay"))
     [record] = source.read(1)
     inherited = f"v1 attempts={attempts} before=40"
+    inbox = topic.serve(NO_WORKERS)  # a real broker takes no offset until there is a topic
     topic.commit(0, inherited)
-    inbox = topic.serve()
+    start_working(inbox.server)
     with store_held(inbox.server):
         topic.write(*[record.value()] * 40)
         eventually(lambda: topic.committed() != (0, inherited))
@@ -309,10 +310,24 @@ def test_a_message_that_keeps_ending_workers_is_set_aside_and_can_be_replayed(ne
     assert inbox.counts() == [("innocent", 1)]
     assert re.fullmatch(rf"\S+Z\t1\t{poison}\t.*ended 4 times.*\n", topic.dead_letters("list"))
 
+    failure = inbox.event(f"{int(poison, 16) ^ (2**128 - 1):032x}")
+    assert "ended 4 times" in failure["failure"]
+
     assert topic.dead_letters("replay") == "replayed 1\n"
     inbox.settle()
     assert inbox.counts() == [("innocent", 1), ("poison", 1)]
     assert topic.dead_letters("replay") == "replayed 0\n"
+
+
+def test_a_message_that_ends_workers_even_as_a_failure_is_only_set_aside(new_topic):
+    topic = new_topic()
+    inbox = topic.serve(NO_WORKERS)
+    inbox.post_envelope(crash_in("poison"))
+    topic.commit(0, "v1 attempts=5 before=1")
+    start_working(inbox.server)
+    inbox.settle()
+    assert inbox.server.metrics()['faultline_inbox_events_total{result="failed"}'] == 0
+    assert "ended 5 times" in topic.dead_letters("list")
 
 
 def test_a_large_message_goes_through_the_bucket(new_topic, s3):
@@ -322,11 +337,14 @@ def test_a_large_message_goes_through_the_bucket(new_topic, s3):
     inbox = topic.serve(NO_WORKERS)
     noise = Random(0).randbytes(3 << 20)
     attachment = ({"type": "attachment", "filename": "noise"}, noise)
+    inbox.post_envelope(crash_in("poison", attachment))
+    [poison] = s3.names(folder)
     inbox.post_envelope(crash_in("lost", attachment))
-    [lost] = s3.names(folder)
+    [lost] = set(s3.names(folder)) - {poison}
     s3.delete(f"{folder}/{lost}")
     inbox.post_envelope(crash_in("kept", attachment))
-    assert [len(record.value()) < 100 for record in topic.read(2)] == [True, True]
+    assert [len(record.value()) < 100 for record in topic.read(3)] == [True] * 3
+    topic.commit(0, "v1 attempts=4 before=1")
 
     start_working(inbox.server)
     inbox.settle()
@@ -334,7 +352,7 @@ def test_a_large_message_goes_through_the_bucket(new_topic, s3):
     assert [each["size"] for each in inbox.event(event["id"])["attachments"]] == [len(noise)]
     assert inbox.counts() == [("kept", 1)]
     assert lost in topic.dead_letters("list")
-    eventually(lambda: not s3.names(folder))
+    eventually(lambda: list(s3.names(folder)) == [poison])
 
     s3.kill()
     assert inbox.post_envelope(crash_in("big", attachment), status=503).headers["Retry-After"]
@@ -356,6 +374,8 @@ def test_with_tls_asked_for_nothing_is_sent_without_it(new_topic, faultline, tmp
         ("enable.auto.commit=true", "enable.auto.commit cannot be changed"),
         ("sasl.password=hunter,hunter2", "entry 2 is not NAME=VALUE"),
         ("sasl.password=hunter,hunter=2", "entry 2 is not NAME=VALUE"),
+        ("security.protocol=sasl_ssl sasl.password=hunter2", "entry 1 runs into the next"),
+        ("client.id=a\nsasl.mechanism=PLAIN,sasl.password=hunter2", "entry 2 runs into the next"),
         ("# TLS\r\nsasl.password = hunter,2\r\n\r\nsecurity.protocol = tls\r\n", 'value "tls"'),
         ("security.protocol=ssl,ssl.ca.location=/no/such.pem", "ssl.ca.location"),
         ("security.protocol=sasl_plaintext,sasl.mechanism=PLAIN", "sasl.username"),

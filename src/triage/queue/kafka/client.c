@@ -60,6 +60,11 @@ static bool set(rd_kafka_conf_t *conf, const char *name, const char *value, fl_e
            fl_fail(error, "%s", cause);
 }
 
+/* As after a wrong separator. librdkafka's errors would quote it. */
+static bool has_secret_entry(const char *value) {
+    return strchr(value, '=') && (strstr(value, ".password") || strstr(value, ".secret"));
+}
+
 /* An entry that is not understood may be part of a password, so only its place is named. */
 static bool set_entry(rd_kafka_conf_t *conf, fl_str entry, size_t place, fl_error *error) {
     bool has_value = memchr(entry.ptr, '=', entry.len);
@@ -72,6 +77,8 @@ static bool set_entry(rd_kafka_conf_t *conf, fl_str entry, size_t place, fl_erro
         result = RD_KAFKA_CONF_UNKNOWN;
     } else if (is_fixed(name)) {
         snprintf(cause, sizeof cause, "%s cannot be changed", name.ptr);
+    } else if (value.ptr && has_secret_entry(value.ptr)) {
+        snprintf(cause, sizeof cause, "entry %zu runs into the next: give each a line", place);
     } else if (name.ptr && value.ptr) {
         result = rd_kafka_conf_set(conf, name.ptr, value.ptr, cause, sizeof cause);
     }

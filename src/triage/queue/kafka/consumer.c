@@ -22,6 +22,7 @@ typedef struct {
     fl_kafka_record record; /* zeroed if it is unreadable */
     fl_buffer fetched;      /* the body, from the bucket */
     bool is_dead;
+    bool is_failure; /* it is dead, and the store is to say so */
 } held_record;
 
 struct fl_kafka_consumer {
@@ -161,21 +162,45 @@ static bool fetch_body(fl_kafka_consumer *consumer, held_record *held, fl_error 
     }
 }
 
-/* Leaves the record whole, or dead. */
-static bool prepare(fl_kafka_consumer *consumer, held_record *held, unsigned attempts,
-                    fl_error *error) {
+/* The failure gets an id of its own, or a replay would be taken for a copy of it. */
+static void turn_into_failure(held_record *held, unsigned attempts) {
+    fl_message *message = &held->record.message;
+    for (size_t i = 0; i < sizeof message->id.bytes; i++) {
+        message->id.bytes[i] ^= UINT8_MAX;
+    }
+    message->failed_attempts = attempts;
+    held->is_failure = true;
+}
+
+static bool make_whole(fl_kafka_consumer *consumer, held_record *held, fl_error *error) {
     fl_error reason;
     if (held->is_dead || held->fetched.len) {
         return true;
-    }
-    if (attempts >= FL_COUNT(batch_limits)) {
-        fl_error_set(&reason, "a worker ended %u times while it was processing this", attempts);
-        return bury(consumer, held, &reason, error);
     }
     if (!fl_kafka_record_read(value_of(held), &held->record, &reason)) {
         return bury(consumer, held, &reason, error);
     }
     return !fl_uuid_is_set(held->record.object) || fetch_body(consumer, held, error);
+}
+
+/* Leaves the record whole, or dead. */
+static bool prepare(fl_kafka_consumer *consumer, held_record *held, unsigned attempts,
+                    fl_error *error) {
+    /* Even fetching it, or storing it as a failure, may be what ends the worker. */
+    bool is_usable = attempts <= FL_COUNT(batch_limits);
+    if (is_usable && !make_whole(consumer, held, error)) {
+        return false;
+    }
+    if (held->is_dead || attempts < FL_COUNT(batch_limits)) {
+        return true;
+    }
+    fl_error reason;
+    fl_error_set(&reason, "a worker ended %u times while it was processing this", attempts);
+    bool ok = bury(consumer, held, &reason, error);
+    if (ok && is_usable) {
+        turn_into_failure(held, attempts);
+    }
+    return ok;
 }
 
 bool fl_kafka_take(fl_kafka_consumer *consumer, unsigned wait_ms, fl_arena *arena,
@@ -194,7 +219,7 @@ bool fl_kafka_take(fl_kafka_consumer *consumer, unsigned wait_ms, fl_arena *aren
     for (size_t i = 0; ok && i < consumer->batch_count; i++) {
         held_record *held = &consumer->held[i];
         ok = prepare(consumer, held, attempts, error);
-        if (ok && !held->is_dead) {
+        if (ok && (!held->is_dead || held->is_failure)) {
             messages[count++] = held->record.message;
         }
     }
@@ -211,7 +236,7 @@ static void delete_objects(const fl_kafka_consumer *consumer) {
     for (size_t i = 0; i < consumer->batch_count; i++) {
         const held_record *held = &consumer->held[i];
         fl_error error;
-        if (held->fetched.len &&
+        if (held->fetched.len && !held->is_dead &&
             !fl_bucket_delete(options->bucket, fl_kafka_name_object(held->record.object).text,
                               &error)) {
             options->complain("a stored message's body stays in the bucket", &error);
