@@ -1,5 +1,6 @@
 """Writing to ClickHouse: on the old engine, on the current one and on replicas."""
 
+import signal
 import subprocess
 
 import pytest
@@ -48,6 +49,20 @@ def test_a_node_starts_without_clickhouse_and_stores_its_events_later(serve, cli
     assert inbox.counts() == [("pay", 1)]
 
 
+def test_a_hung_clickhouse_is_given_up_and_then_used_again(serve, clickhouse):
+    inbox = Inbox(serve(config=nested(clickhouse.settings("hung"))))
+    inbox.send(named_crash("pay"))
+    clickhouse.process.send_signal(signal.SIGSTOP)
+    try:
+        inbox.post_envelope(envelope([("event", named_crash("pay"))]))
+        inbox.request("GET", "issues", status=503)
+        inbox.server.wait_for_log("events wait in the queue.*does not answer")
+    finally:
+        clickhouse.process.send_signal(signal.SIGCONT)
+    inbox.settle()
+    assert inbox.counts() == [("pay", 2)]
+
+
 def test_a_wrong_password_is_named_and_not_shown(serve, clickhouse):
     server = serve(config=nested(clickhouse.settings("locked"), password="not-this-one"))
     server.wait_for_log("ClickHouse: status 401.*password")
@@ -63,6 +78,12 @@ def test_a_wrong_setting_stops_the_start(faultline, clickhouse, tmp_path, name, 
     result = faultline("serve", *flags, f"--clickhouse-{name}", value, status=1)
     assert f"clickhouse.{name}" in result.stderr
     assert "hidden" not in result.stderr
+
+
+def test_a_password_with_a_line_break_stops_the_start(faultline, clickhouse, tmp_path):
+    flags = ["--listen", "127.0.0.1:0", "--data", tmp_path, "--clickhouse-url", clickhouse.url]
+    env = {"FAULTLINE_CLICKHOUSE_PASSWORD": "hidden\n"}
+    assert "line break" in faultline("serve", *flags, env=env, status=1).stderr
 
 
 def test_replicas_get_the_schema_the_events_and_their_removal(serve, tmp_path):

@@ -10,6 +10,7 @@
 enum {
     CONNECT_SECONDS = 3,
     TOTAL_SECONDS = 120,
+    PROBE_SECONDS = 10,
     /* The first that takes all of the current schema and settings. */
     FIRST_CURRENT_MAJOR = 24,
     MAX_ERROR_LENGTH = 300
@@ -20,6 +21,7 @@ struct fl_clickhouse {
     const char *headers[3];
     fl_arena arena;
     atomic_bool is_prepared, is_current;
+    atomic_bool is_silent; /* the last probe timed out, so nothing else waits for the server */
     pthread_mutex_t lock; /* of `idle` */
     FL_VEC(fl_connections) idle;
 };
@@ -32,6 +34,9 @@ static bool check_options(const fl_clickhouse_options *options, fl_error *error)
     if (!fl_is_http_url(fl_str_of(options->url)) || strpbrk(options->url, "?#@")) {
         return fl_fail(error,
                        "clickhouse.url must be like http://HOST:8123, with no user or query");
+    }
+    if (strpbrk(options->user, "\r\n") || strpbrk(options->password, "\r\n")) {
+        return fl_fail(error, "clickhouse.user and clickhouse.password may have no line break");
     }
     return (is_name(options->database) && is_name(options->cluster)) ||
            fl_fail(error, "clickhouse.database and clickhouse.cluster may have only letters, "
@@ -97,6 +102,7 @@ typedef struct {
     fl_str body;
     const char *table; /* to insert the body into; else that is a statement */
     bool is_outside;   /* of the database, which may not be there yet */
+    bool is_probe;
     fl_buffer answer;
 } request;
 
@@ -139,10 +145,19 @@ static bool send_request(fl_clickhouse *client, request *r, fl_error *error) {
                             .body = r->body,
                             .answer = &r->answer,
                             .connect_seconds = CONNECT_SECONDS,
-                            .total_seconds = TOTAL_SECONDS};
+                            .total_seconds = r->is_probe ? PROBE_SECONDS : TOTAL_SECONDS,
+                            .is_cancelled = r->is_probe ? NULL : &client->is_silent};
     int status = 0;
     r->answer.len = 0;
-    bool ok = fl_transfer_run(&transfer, &status, error) == FL_TRANSFER_ANSWERED &&
+    bool is_futile = client->is_silent && !r->is_probe;
+    fl_transfer_end end =
+        is_futile ? FL_TRANSFER_TIMED_OUT : fl_transfer_run(&transfer, &status, error);
+    if (r->is_probe) {
+        client->is_silent = end == FL_TRANSFER_TIMED_OUT;
+    } else if (is_futile || (end != FL_TRANSFER_ANSWERED && client->is_silent)) {
+        fl_error_set(error, "the server does not answer");
+    }
+    bool ok = end == FL_TRANSFER_ANSWERED &&
               (status == 200 || fail_with_answer(status, fl_buffer_str(&r->answer), error));
     give_back(client, connections);
     fl_buffer_free(&url);
@@ -150,8 +165,8 @@ static bool send_request(fl_clickhouse *client, request *r, fl_error *error) {
 }
 
 /* Gives the number that the answer starts with, or 0. */
-static bool ask(fl_clickhouse *client, fl_buffer *sql, uint64_t *number, fl_error *error) {
-    request r = {.body = fl_buffer_str(sql), .is_outside = true};
+static bool ask(fl_clickhouse *client, fl_buffer *sql, bool is_probe, uint64_t *number, fl_error *error) {
+    request r = {.body = fl_buffer_str(sql), .is_outside = true, .is_probe = is_probe};
     bool ok = sql->failed ? fl_fail_memory(error) : send_request(client, &r, error);
     fl_str answer = fl_buffer_str(&r.answer);
     if (!fl_str_eat_decimal(&answer, number)) {
@@ -162,26 +177,26 @@ static bool ask(fl_clickhouse *client, fl_buffer *sql, uint64_t *number, fl_erro
     return ok;
 }
 
-static bool read_schema_version(fl_clickhouse *client, uint64_t *version, fl_error *error) {
+static bool read_schema_version(fl_clickhouse *client, bool is_probe, uint64_t *version, fl_error *error) {
     const char *database = client->options.database;
     fl_buffer sql = {0};
     fl_printf(&sql, "SELECT count() FROM system.tables WHERE database = '%s' AND name = 'versions'",
               database);
-    bool ok = ask(client, &sql, version, error);
+    bool ok = ask(client, &sql, is_probe, version, error);
     if (ok && *version) {
         fl_printf(&sql, "SELECT max(version) FROM `%s`.versions", database);
-        ok = ask(client, &sql, version, error);
+        ok = ask(client, &sql, is_probe, version, error);
     }
     return ok;
 }
 
 /* Every statement can be repeated, so threads and nodes may all be doing this at once. */
-static bool prepare(fl_clickhouse *client, fl_error *error) {
+static bool prepare(fl_clickhouse *client, bool is_probe, fl_error *error) {
     fl_buffer sql = {0};
     uint64_t major = 0;
     uint64_t version = 0;
     fl_put(&sql, "SELECT version()");
-    if (!ask(client, &sql, &major, error) || !read_schema_version(client, &version, error)) {
+    if (!ask(client, &sql, is_probe, &major, error) || !read_schema_version(client, is_probe, &version, error)) {
         return false;
     }
     if (!major) {
@@ -197,7 +212,7 @@ static bool prepare(fl_clickhouse *client, fl_error *error) {
     bool ok = true;
     for (size_t step = 0; ok && !version && fl_clickhouse_put_schema_step(&sql, &layout, step);
          step++) {
-        ok = ask(client, &sql, &(uint64_t){0}, error);
+        ok = ask(client, &sql, false, &(uint64_t){0}, error);
     }
     return ok;
 }
@@ -205,18 +220,27 @@ static bool prepare(fl_clickhouse *client, fl_error *error) {
 static bool perform(fl_clickhouse *client, fl_buffer *body, request *r, fl_error *error) {
     r->body = fl_buffer_str(body);
     bool ok = (!body->failed || fl_fail_memory(error)) &&
-              (client->is_prepared || prepare(client, error)) && send_request(client, r, error);
+              (client->is_prepared || prepare(client, r->is_probe, error)) && send_request(client, r, error);
     /* The server that comes back may be another version, or empty. */
     client->is_prepared = ok;
     fl_buffer_free(body);
     return ok || fl_fail_in(error, "ClickHouse");
 }
 
-bool fl_clickhouse_run(fl_clickhouse *client, fl_buffer *sql, fl_error *error) {
-    request r = {0};
-    bool ok = perform(client, sql, &r, error);
+static bool perform_for_effect(fl_clickhouse *client, fl_buffer *body, request r, fl_error *error) {
+    bool ok = perform(client, body, &r, error);
     fl_buffer_free(&r.answer);
     return ok;
+}
+
+bool fl_clickhouse_run(fl_clickhouse *client, fl_buffer *sql, fl_error *error) {
+    return perform_for_effect(client, sql, (request){0}, error);
+}
+
+bool fl_clickhouse_probe(fl_clickhouse *client, fl_error *error) {
+    fl_buffer sql = {0};
+    fl_put(&sql, "SELECT max(version) FROM versions");
+    return perform_for_effect(client, &sql, (request){.is_probe = true}, error);
 }
 
 bool fl_clickhouse_select(fl_clickhouse *client, fl_buffer *sql, fl_arena *arena, fl_cursor *rows,
@@ -245,10 +269,9 @@ bool fl_clickhouse_select_numbers(fl_clickhouse *client, fl_buffer *sql, uint64_
 
 bool fl_clickhouse_insert(fl_clickhouse *client, const char *table, fl_buffer *rows,
                           fl_error *error) {
-    request r = {.table = table};
-    bool ok = (!rows->len && !rows->failed) || perform(client, rows, &r, error);
+    bool ok = (!rows->len && !rows->failed) ||
+              perform_for_effect(client, rows, (request){.table = table}, error);
     fl_buffer_free(rows);
-    fl_buffer_free(&r.answer);
     return ok;
 }
 

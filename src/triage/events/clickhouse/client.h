@@ -9,6 +9,9 @@ typedef struct fl_clickhouse fl_clickhouse;
 fl_clickhouse *fl_clickhouse_open(const fl_clickhouse_options *options, fl_error *error);
 void fl_clickhouse_close(fl_clickhouse *client);
 
+/* A quick question. If it times out, all other statements fail until a later one does not. */
+bool fl_clickhouse_probe(fl_clickhouse *client, fl_error *error);
+
 /* Each of these frees `sql` or `rows`, and fails if that has. The first makes the schema. */
 bool fl_clickhouse_run(fl_clickhouse *client, fl_buffer *sql, fl_error *error);
 /* Gives the answer as RowBinary, in the arena. It is empty on failure. */

@@ -46,7 +46,5 @@ fl_event_store *fl_clickhouse_events_open(const fl_clickhouse_options *options, 
 }
 
 bool fl_clickhouse_events_check(fl_event_store *store, fl_error *error) {
-    fl_buffer sql = {0};
-    fl_put(&sql, "SELECT max(version) FROM versions");
-    return fl_clickhouse_select_numbers(fl_clickhouse_of(store), &sql, &(uint64_t){0}, 1, error);
+    return fl_clickhouse_probe(fl_clickhouse_of(store), error);
 }
