@@ -19,10 +19,18 @@
 enum { MAX_OUTPUT = 64 << 20, MAX_MESSAGES = 1 << 20, STOP_CHECK_MS = 100, NICENESS = 5 };
 enum { EXEC_FAILED = 127 };
 
+extern char **environ; // NOLINT(readability-redundant-declaration): Darwin's headers lack it
+
+/* A child reads strangers' files, and any variable may hold a setting's secret. So it gets only
+ * those that start like these. */
+static const char *const inherited[] = {
+    "PATH=", "HOME=", "TMPDIR=", "LD_", "DYLD_", "ASAN_OPTIONS=", "UBSAN_OPTIONS=", "TSAN_OPTIONS=", "FAULTLINE_DEBUG_DIRS="};
+
 static const char *const end_names[] = {"exited", "crashed", "timed_out", "not_run"};
 
 struct fl_children {
     const char *command;
+    char **environment;
     uint64_t limit, timeout_ms;
     rlim_t processor_seconds;
     atomic_bool is_stopped;
@@ -32,10 +40,37 @@ struct fl_children {
     uint64_t ends[FL_COUNT(end_names)];
 };
 
+static bool is_inherited(const char *variable) {
+    for (size_t i = 0; i < FL_COUNT(inherited); i++) {
+        if (fl_str_starts(fl_str_of(variable), inherited[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static char **choose_environment(void) {
+    size_t count = 0;
+    while (environ[count]) {
+        count++;
+    }
+    char **chosen = (char **)calloc(count + 1, sizeof *chosen);
+    for (size_t i = 0, kept = 0; chosen && i < count; i++) {
+        if (is_inherited(environ[i])) {
+            chosen[kept++] = environ[i];
+        }
+    }
+    return chosen;
+}
+
 fl_children *fl_children_create(const char *command, uint64_t limit, uint64_t timeout_ms) {
-    fl_children *children = malloc(sizeof *children);
-    if (children) {
+    char **environment = choose_environment();
+    fl_children *children = environment ? malloc(sizeof *children) : NULL;
+    if (!children) {
+        free((void *)environment);
+    } else {
         *children = (fl_children){.command = command,
+                                  .environment = environment,
                                   .limit = limit,
                                   .timeout_ms = timeout_ms,
                                   .processor_seconds = (timeout_ms / 1000 + 1) *
@@ -51,6 +86,9 @@ void fl_children_stop(fl_children *children) {
 }
 
 void fl_children_destroy(fl_children *children) {
+    if (children) {
+        free((void *)children->environment);
+    }
     free(children);
 }
 
@@ -84,7 +122,7 @@ static _Noreturn void become_command(const fl_children *children, char *const *a
     setrlimit(RLIMIT_CPU,
               &(struct rlimit){children->processor_seconds, children->processor_seconds});
     /* SIGTERM and SIGINT stay blocked: one sent to the whole group is the server's to act on. */
-    execv(argv[0], argv);
+    execve(argv[0], argv, children->environment);
     _exit(EXEC_FAILED);
 }
 

@@ -99,7 +99,6 @@ static bool start(program *self, const char *command, fl_error *error) {
         !(server->tokens = fl_tokens_open(settings, error))) {
         return false;
     }
-    unsetenv("FAULTLINE_TOKEN"); /* children have no need of it */
     server->address = self->listener.address;
     server->openness = fl_openness_of(settings, self->listener.is_loopback);
     server->children =

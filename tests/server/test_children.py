@@ -16,11 +16,11 @@ DWARF = CHECKOUT / "examples/Shop.app.dSYM/Contents/Resources/DWARF/Shop"
 
 @pytest.fixture
 def serve_with(serve, faultline, tmp_path):
-    def start(script: str, *flags: object) -> Server:
+    def start(script: str, *flags: object, **env: str) -> Server:
         command = tmp_path / "command"
         command.write_text(f"#!/bin/sh\n{script}\n")
         command.chmod(0o755)
-        server = serve(*flags)
+        server = serve(*flags, env=env)
         server.stop()
         server.command[:1] = [faultline.path.with_name("faultline-server"), command]
         server.start()
@@ -57,10 +57,13 @@ def test_a_hang_is_ended(serve_with):
     assert server.metrics()['faultline_children_total{end="timed_out"}'] == 1
 
 
-def test_a_child_does_not_get_the_admin_token(serve_with, tmp_path):
-    server = serve_with(f"env >'{tmp_path}/env'; exit 1")
+def test_a_child_gets_no_secret(serve_with, tmp_path):
+    server = serve_with(f"env >'{tmp_path}/env'; exit 1", FAULTLINE_CLICKHOUSE_PASSWORD="hunter2", ANY_NAME="hunter2")
     upload(server)
-    assert server.token not in (tmp_path / "env").read_text()
+    variables = (tmp_path / "env").read_text()
+    assert "PATH=" in variables
+    assert server.token not in variables
+    assert "hunter2" not in variables
 
 
 def test_a_stop_ends_children_and_answers_their_requests(serve_with, lifeline):
