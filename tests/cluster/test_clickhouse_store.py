@@ -82,7 +82,7 @@ def test_a_wrong_setting_stops_the_start(faultline, clickhouse, tmp_path, name, 
 
 def test_a_password_with_a_line_break_stops_the_start(faultline, clickhouse, tmp_path):
     flags = ["--listen", "127.0.0.1:0", "--data", tmp_path, "--clickhouse-url", clickhouse.url]
-    env = {"FAULTLINE_CLICKHOUSE_PASSWORD": "hidden\n"}
+    env = {"FAULTLINE_CLICKHOUSE_PASSWORD": "one\ntwo"}
     assert "line break" in faultline("serve", *flags, env=env, status=1).stderr
 
 

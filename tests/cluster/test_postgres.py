@@ -274,6 +274,16 @@ def test_events_are_accepted_while_postgres_is_away(node, postgres):
     assert Inbox(late).key == inbox.key
 
 
+def test_node_without_usable_keys_is_not_ready(node, postgres, database):
+    wait_until_ready(node())
+    postgres.sql(database, "ALTER TABLE project_keys RENAME TO hidden")
+    server = node()
+    eventually(lambda: server.get("/ready", status=None).json["back_ends"]["postgres"])
+    server.get("/ready", status=503)
+    postgres.sql(database, "ALTER TABLE hidden RENAME TO project_keys")
+    wait_until_ready(server)
+
+
 def test_silent_postgres_holds_up_only_what_needs_it(node, postgres):
     server = node(FAULTLINE_THREADS=1)
     inbox = Inbox(server)

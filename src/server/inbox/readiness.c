@@ -1,5 +1,6 @@
 #include "server/inbox/readiness.h"
 
+#include "base/clock.h"
 #include "base/json_writer.h"
 #include "server/http/answer.h"
 #include "server/log.h"
@@ -11,12 +12,12 @@
 
 enum { INTERVAL_MS = 1000, MAX_BACK_ENDS = 3 };
 
-typedef enum { NOT_YET_ASKED, NEVER_REACHED, REACHED, LOST } reach;
+typedef enum { NOT_YET_ASKED, REACHED, AWAY } reach;
 
 typedef struct {
     const char *name;
     bool (*ask)(const fl_inbox *inbox, fl_error *error);
-    unsigned needed_by, needed_once_by; /* roles */
+    unsigned needed_by; /* roles */
 } back_end;
 
 typedef struct {
@@ -29,6 +30,7 @@ typedef struct {
 struct fl_readiness {
     watch watches[MAX_BACK_ENDS];
     size_t count;
+    _Atomic uint64_t keys_expire_ms;
 };
 
 static bool ask_registry(const fl_inbox *inbox, fl_error *error) {
@@ -46,10 +48,9 @@ static bool ask_event_store(const fl_inbox *inbox, fl_error *error) {
 }
 
 /* An ingest node has a copy of the keys, and the dashboard reads no queue. */
-static const back_end postgres = {"postgres", ask_registry, FL_NODE_WORKER | FL_NODE_WEB,
-                                  FL_NODE_INGEST};
-static const back_end kafka = {"kafka", ask_queue, FL_NODE_INGEST | FL_NODE_WORKER, 0};
-static const back_end clickhouse = {"clickhouse", ask_event_store, FL_NODE_WORKER | FL_NODE_WEB, 0};
+static const back_end postgres = {"postgres", ask_registry, FL_NODE_WORKER | FL_NODE_WEB};
+static const back_end kafka = {"kafka", ask_queue, FL_NODE_INGEST | FL_NODE_WORKER};
+static const back_end clickhouse = {"clickhouse", ask_event_store, FL_NODE_WORKER | FL_NODE_WEB};
 
 static void look(void *context) {
     watch *self = context;
@@ -60,8 +61,8 @@ static void look(void *context) {
         if (before != REACHED) {
             fl_log(FL_LOG_INFO, "a back end answers", FL_LOG_TEXT("name", self->of->name));
         }
-    } else if (before == REACHED || before == NOT_YET_ASKED) {
-        self->state = before == REACHED ? LOST : NEVER_REACHED;
+    } else if (before != AWAY) {
+        self->state = AWAY;
         fl_log(FL_LOG_WARN, "waiting for a back end", FL_LOG_TEXT("name", self->of->name),
                FL_LOG_TEXT("error", error.message));
     }
@@ -101,14 +102,18 @@ void fl_readiness_destroy(fl_readiness *readiness) {
     free(readiness);
 }
 
-static bool holds_up(const back_end *of, reach state, unsigned roles) {
-    unsigned waiting = state == LOST ? of->needed_by : of->needed_by | of->needed_once_by;
-    return state != REACHED && (roles & waiting);
+void fl_readiness_note_keys(fl_readiness *readiness, uint64_t expire_ms) {
+    readiness->keys_expire_ms = expire_ms;
+}
+
+static bool lacks_keys(const fl_readiness *self, const fl_settings *settings) {
+    return settings->postgres.url && (settings->roles & FL_NODE_INGEST) &&
+           fl_now_ms() >= self->keys_expire_ms;
 }
 
 void fl_handle_ready(fl_server *server, fl_http_request *request) {
     const fl_readiness *self = server->inbox->readiness;
-    bool is_ready = true;
+    bool is_ready = !lacks_keys(self, &server->settings);
     fl_buffer out = {0};
     fl_json_open(&out, NULL, '{');
     fl_json_open(&out, "back_ends", '{');
@@ -116,7 +121,7 @@ void fl_handle_ready(fl_server *server, fl_http_request *request) {
         const back_end *of = self->watches[i].of;
         reach state = self->watches[i].state;
         fl_json_put_bool(&out, of->name, state == REACHED);
-        is_ready = is_ready && !holds_up(of, state, server->settings.roles);
+        is_ready = is_ready && (state == REACHED || !(server->settings.roles & of->needed_by));
     }
     fl_json_close(&out, '}');
     fl_json_put_bool(&out, "ready", is_ready);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/map.h"
+#include "server/inbox/readiness.h"
 #include "triage/registry/projects.h"
 #include "triage/work/chore.h"
 
@@ -14,7 +15,7 @@ typedef struct {
 } reading;
 
 struct fl_key_copy {
-    fl_registry *registry;
+    const fl_inbox *inbox;
     fl_chore chore;
     pthread_mutex_t lock;
     pthread_cond_t changed;
@@ -32,12 +33,13 @@ static void refresh(void *context) {
     pthread_mutex_unlock(&copy->lock);
 
     reading next = {.begun_us = fl_now_us()};
-    bool ok = fl_registry_key_owners(copy->registry, &next.arena, &next.owners, NULL);
+    bool ok = fl_registry_key_owners(copy->inbox->registry, &next.arena, &next.owners, NULL);
 
     pthread_mutex_lock(&copy->lock);
     fl_arena_free(ok ? &copy->latest.arena : &next.arena);
     if (ok) {
         copy->latest = next;
+        fl_readiness_note_keys(copy->inbox->readiness, next.begun_us / 1000 + GRACE_MS);
     }
     copy->has_failed = !ok;
     copy->busy_since_ms = 0;
@@ -45,13 +47,13 @@ static void refresh(void *context) {
     pthread_mutex_unlock(&copy->lock);
 }
 
-fl_key_copy *fl_key_copy_start(fl_registry *registry, fl_error *error) {
+fl_key_copy *fl_key_copy_start(const fl_inbox *inbox, fl_error *error) {
     fl_key_copy *copy = malloc(sizeof *copy);
     if (!copy) {
         fl_fail_memory(error);
         return NULL;
     }
-    *copy = (fl_key_copy){.registry = registry,
+    *copy = (fl_key_copy){.inbox = inbox,
                           .chore = fl_chore_of(refresh, copy, FL_KEY_COPY_LIFE_MS / 2),
                           .lock = PTHREAD_MUTEX_INITIALIZER,
                           .changed = PTHREAD_COND_INITIALIZER};

@@ -16,7 +16,7 @@ static bool start(fl_server *server, fl_error *error) {
                           .rate_limit = {.per_minute = server->settings.max_envelopes_per_minute,
                                          .lock = PTHREAD_MUTEX_INITIALIZER}};
     if (!ingest->pool || (server->settings.postgres.url &&
-                          !(ingest->keys = fl_key_copy_start(server->inbox->registry, error)))) {
+                          !(ingest->keys = fl_key_copy_start(server->inbox, error)))) {
         fl_handler_pool_destroy(ingest->pool);
         free(ingest);
         return false;
