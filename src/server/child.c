@@ -23,8 +23,15 @@ extern char **environ; // NOLINT(readability-redundant-declaration): Darwin's he
 
 /* A child reads strangers' files, and any variable may hold a setting's secret. So it gets only
  * those that start like these. */
-static const char *const inherited[] = {
-    "PATH=", "HOME=", "TMPDIR=", "LD_", "DYLD_", "ASAN_OPTIONS=", "UBSAN_OPTIONS=", "TSAN_OPTIONS=", "FAULTLINE_DEBUG_DIRS="};
+static const char *const inherited[] = {"PATH=",
+                                        "HOME=",
+                                        "TMPDIR=",
+                                        "LD_",
+                                        "DYLD_",
+                                        "ASAN_OPTIONS=",
+                                        "UBSAN_OPTIONS=",
+                                        "TSAN_OPTIONS=",
+                                        "FAULTLINE_DEBUG_DIRS="};
 
 static const char *const end_names[] = {"exited", "crashed", "timed_out", "not_run"};
 

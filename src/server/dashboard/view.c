@@ -67,6 +67,7 @@ void fl_answer_view(fl_server *server, fl_http_request *request, fl_arena *arena
                     fl_view_writer *write) {
     fl_buffer out = {0};
     fl_error error;
+    bool is_remote = server->settings.clickhouse.url || server->settings.postgres.url;
     fl_view view = {.server = server,
                     .request = request,
                     .arena = arena,
@@ -74,7 +75,7 @@ void fl_answer_view(fl_server *server, fl_http_request *request, fl_arena *arena
                     .registry = server->inbox->registry,
                     .out = &out,
                     .error = &error,
-                    .failure_status = 500};
+                    .failure_status = is_remote ? 503 : 500};
     fl_http_add_header(request, "Cache-Control", FL_STR("no-store"));
     fl_json_open(&out, NULL, '{');
     if (!find_project(&view) || !read_filter(&view) || !write(&view)) {

@@ -15,7 +15,7 @@ typedef struct {
     fl_buffer *out;
     const char *download_type; /* NULL for JSON */
     fl_error *error;
-    unsigned failure_status; /* 500 unless it is changed */
+    unsigned failure_status; /* that of a failing store, unless it is changed */
 } fl_view;
 
 /* Writes the answer's body, or fails. */

@@ -22,7 +22,7 @@ struct fl_clickhouse {
     fl_arena arena;
     atomic_bool is_prepared, is_current;
     atomic_bool is_silent; /* the last probe timed out, so nothing else waits for the server */
-    pthread_mutex_t lock; /* of `idle` */
+    pthread_mutex_t lock;  /* of `idle` */
     FL_VEC(fl_connections) idle;
 };
 
@@ -165,7 +165,8 @@ static bool send_request(fl_clickhouse *client, request *r, fl_error *error) {
 }
 
 /* Gives the number that the answer starts with, or 0. */
-static bool ask(fl_clickhouse *client, fl_buffer *sql, bool is_probe, uint64_t *number, fl_error *error) {
+static bool ask(fl_clickhouse *client, fl_buffer *sql, bool is_probe, uint64_t *number,
+                fl_error *error) {
     request r = {.body = fl_buffer_str(sql), .is_outside = true, .is_probe = is_probe};
     bool ok = sql->failed ? fl_fail_memory(error) : send_request(client, &r, error);
     fl_str answer = fl_buffer_str(&r.answer);
@@ -177,7 +178,8 @@ static bool ask(fl_clickhouse *client, fl_buffer *sql, bool is_probe, uint64_t *
     return ok;
 }
 
-static bool read_schema_version(fl_clickhouse *client, bool is_probe, uint64_t *version, fl_error *error) {
+static bool read_schema_version(fl_clickhouse *client, bool is_probe, uint64_t *version,
+                                fl_error *error) {
     const char *database = client->options.database;
     fl_buffer sql = {0};
     fl_printf(&sql, "SELECT count() FROM system.tables WHERE database = '%s' AND name = 'versions'",
@@ -196,7 +198,8 @@ static bool prepare(fl_clickhouse *client, bool is_probe, fl_error *error) {
     uint64_t major = 0;
     uint64_t version = 0;
     fl_put(&sql, "SELECT version()");
-    if (!ask(client, &sql, is_probe, &major, error) || !read_schema_version(client, is_probe, &version, error)) {
+    if (!ask(client, &sql, is_probe, &major, error) ||
+        !read_schema_version(client, is_probe, &version, error)) {
         return false;
     }
     if (!major) {
@@ -220,7 +223,8 @@ static bool prepare(fl_clickhouse *client, bool is_probe, fl_error *error) {
 static bool perform(fl_clickhouse *client, fl_buffer *body, request *r, fl_error *error) {
     r->body = fl_buffer_str(body);
     bool ok = (!body->failed || fl_fail_memory(error)) &&
-              (client->is_prepared || prepare(client, r->is_probe, error)) && send_request(client, r, error);
+              (client->is_prepared || prepare(client, r->is_probe, error)) &&
+              send_request(client, r, error);
     /* The server that comes back may be another version, or empty. */
     client->is_prepared = ok;
     fl_buffer_free(body);
