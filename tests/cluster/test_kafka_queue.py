@@ -3,6 +3,7 @@
 import re
 import resource
 import signal
+import socket
 import sqlite3
 import struct
 from contextlib import ExitStack, closing, contextmanager
@@ -16,7 +17,6 @@ from support.command import HANG_SECONDS
 from support.inbox import Inbox, envelope, named_crash
 from support.server import Server, eventually
 from support.services.kafka import Kafka
-from support.services.s3 import S3
 
 NO_WORKERS = {"FAULTLINE_INBOX_WORKERS": 0}
 ONE_WORKER = {"FAULTLINE_INBOX_WORKERS": 1}
@@ -29,18 +29,14 @@ def kafka():
         yield broker
 
 
-@pytest.fixture(scope="module")
-def s3(tmp_path_factory):
-    with S3(tmp_path_factory.mktemp("s3")) as service:
-        yield service
-
-
 class Topic:
     """A new topic, and the servers on it."""
 
     def __init__(self, kafka, faultline, folder, servers, partitions):
         self.name = f"test{uuid4().hex[:12]}"
         self.settings = kafka.settings(self.name, partitions)
+        if kafka.process:  # each of the mock's rebalances takes a session, less a second
+            self.settings["kafka.options"] += ",session.timeout.ms=1800"
         self.client = {"bootstrap.servers": kafka.brokers, "log_level": 0}
         self.faultline, self.folder, self.servers = faultline, folder, servers
 
@@ -330,7 +326,8 @@ def test_a_message_that_ends_workers_even_as_a_failure_is_only_set_aside(new_top
     assert "ended 5 times" in topic.dead_letters("list")
 
 
-def test_a_large_message_goes_through_the_bucket(new_topic, s3):
+def test_a_large_message_goes_through_the_bucket(new_topic, backends):
+    s3 = backends.s3
     topic = new_topic()
     topic.settings |= s3.settings(topic.name)
     folder = f"{topic.name}/queue"
@@ -354,9 +351,17 @@ def test_a_large_message_goes_through_the_bucket(new_topic, s3):
     assert lost in topic.dead_letters("list")
     eventually(lambda: list(s3.names(folder)) == [poison])
 
-    s3.kill()
-    assert inbox.post_envelope(crash_in("big", attachment), status=503).headers["Retry-After"]
-    inbox.post_envelope(crash_in("small"))
+
+def test_without_the_bucket_only_large_messages_are_refused(new_topic, backends):
+    topic = new_topic()
+    attachment = ({"type": "attachment", "filename": "noise"}, Random(0).randbytes(1 << 20))
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        topic.settings |= backends.s3.settings(topic.name)
+        topic.settings["s3.endpoint"] = f"http://127.0.0.1:{unheard.getsockname()[1]}"
+        inbox = topic.serve(NO_WORKERS)
+        assert inbox.post_envelope(crash_in("big", attachment), status=503).headers["Retry-After"]
+        inbox.post_envelope(crash_in("small"))
 
 
 def test_with_tls_asked_for_nothing_is_sent_without_it(new_topic, faultline, tmp_path):

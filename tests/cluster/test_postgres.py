@@ -11,15 +11,13 @@ from support.accounts import Person, signed_in
 from support.command import Faultline
 from support.inbox import Inbox, envelope, named_crash
 from support.server import Server, eventually
-from support.services.postgres import Postgres
 
 NO_TOKEN = {"FAULTLINE_TOKEN": None}
 
 
 @pytest.fixture(scope="module")
-def postgres(tmp_path_factory):
-    with Postgres(tmp_path_factory.mktemp("postgres")) as running:
-        yield running
+def postgres(backends):
+    return backends.postgres
 
 
 @pytest.fixture

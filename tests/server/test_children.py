@@ -58,7 +58,11 @@ def test_a_hang_is_ended(serve_with):
 
 
 def test_a_child_gets_no_secret(serve_with, tmp_path):
-    server = serve_with(f"env >'{tmp_path}/env'; exit 1", FAULTLINE_CLICKHOUSE_PASSWORD="hunter2", ANY_NAME="hunter2")
+    server = serve_with(
+        f"env >'{tmp_path}/env'; exit 1",
+        FAULTLINE_CLICKHOUSE_PASSWORD="hunter2",
+        ANY_NAME="hunter2",
+    )
     upload(server)
     variables = (tmp_path / "env").read_text()
     assert "PATH=" in variables
