@@ -83,7 +83,7 @@ def test_from_the_logged_link_to_the_first_crash(browser, serve, faultline):
     with visitor(browser, server) as page:
         page.goto("")
         expect(page.get_by_label("Admin token")).to_be_visible()
-        page.goto(re.search(r"http://\S+/#/setup/\w+", server.log)[0])
+        page.goto(re.search(rf"{server.web.url}/(#/setup/\w+)", server.log)[1])
         expect(page.get_by_label("Admin token")).to_have_count(0)
         submit(page, {"Name or email": "ada", "Password": PASSWORD})
         expect_heading(page, "Send your first crash")
