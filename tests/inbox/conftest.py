@@ -1,11 +1,13 @@
 """These tests run on a single server, or with --cluster on a cluster."""
 
+from contextlib import contextmanager
+
 import pytest
 
 from support.cluster import Cluster
 from support.command import Faultline
 from support.inbox import Inbox
-from support.server import Server
+from support.server import Server, eventually
 
 
 @pytest.fixture(scope="session")
@@ -14,9 +16,14 @@ def installation(request):
     if not request.config.getoption("cluster"):
         return Server
     backends = request.getfixturevalue("backends")
-    return lambda faultline, data, *arguments, **options: Cluster(
-        faultline, data, backends, *arguments, **options
-    )
+
+    @contextmanager
+    def ready_cluster(faultline, data, *arguments, **options):
+        with Cluster(faultline, data, backends, *arguments, **options) as cluster:
+            eventually(lambda: cluster.get("/ready", status=None).status == 200)
+            yield cluster
+
+    return ready_cluster
 
 
 @pytest.fixture(scope="session")
