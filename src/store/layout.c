@@ -248,7 +248,7 @@ static bool visit_noted_id(void *context, const char *path) {
 
 void fl_store_visit_named(const char *store, fl_str name, fl_id_visitor *visit, void *context) {
     fl_buffer path = {0};
-    fl_folder_visit(fl_store_name_folder(&path, store, name), visit_noted_id, &(name_walk){visit, context},
-                    NULL);
+    fl_folder_visit(fl_store_name_folder(&path, store, name), visit_noted_id,
+                    &(name_walk){visit, context}, NULL);
     fl_buffer_free(&path);
 }

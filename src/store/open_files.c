@@ -66,7 +66,8 @@ static void *open_index(const char *path) {
     return fl_symbols_create(&file, &(fl_extra_files){0}, path, NULL);
 }
 
-static fl_open_file *open_file(const fl_open_files *set, const char *path, const file_key *key, const fl_file_kind *kind) {
+static fl_open_file *open_file(const fl_open_files *set, const char *path, const file_key *key,
+                               const fl_file_kind *kind) {
     size_t path_size = strlen(path) + 1;
     fl_open_file *file = calloc(1, sizeof *file + path_size);
     if (!file) {

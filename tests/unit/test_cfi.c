@@ -134,7 +134,7 @@ TEST(bad_expressions_fail) {
 TEST(eh_frame_is_searched_with_or_without_its_header) {
     stack[0] = CODE + 0x100;
     stack[2] = CODE + 0x200;
-    fl_cfi_tables tables = {.eh_frame = {BYTES(EH_FRAME), TABLES}};
+    fl_cfi_tables tables = {.eh_frame = {.bytes = BYTES(EH_FRAME), .address = TABLES}};
     for (int pass = 0; pass < 2; pass++) {
         for (uint64_t offset = 0; offset < 12; offset++) {
             fl_registers registers = stopped_at(FL_ARCH_X86_64, CODE + offset);

@@ -40,7 +40,7 @@ static void describe_at_random(size_t i) {
     parts[i] = (event_parts){
         .tags = {{FL_STR("plan"), any_word()}, {FL_STR("zone"), any_word()}},
         .functions = {fl_arena_printf(&arena, "-[Cart f%d]", (int)random_below(30)), any_word()},
-        .lacking = {{{(uint8_t)(1 + random_below(3))}}, FL_STR("Shop"), FL_STR("arm64")},
+        .lacking = {{{(uint8_t)(1 + random_below(3))}}, FL_STR("Shop"), FL_STR("arm64"), false},
         .user = random_below(USERS)};
     fl_event *event = &events[i];
     event->occurred_ms = start_ms + random_below((uint64_t)HOURS * HOUR);

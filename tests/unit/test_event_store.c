@@ -240,8 +240,13 @@ TEST(a_repeated_search_sees_what_was_added_and_deleted) {
 
 static void add_session(uint64_t id, const char *release, const char *user,
                         fl_session_outcome outcome, uint64_t weight) {
-    fl_app_session session = {1,         id_of(id),       NOW,    weight, fl_str_of(release),
-                              FL_NO_STR, fl_str_of(user), outcome};
+    fl_app_session session = {.project = 1,
+                              .id = id_of(id),
+                              .started_ms = NOW,
+                              .weight = weight,
+                              .release = fl_str_of(release),
+                              .user = fl_str_of(user),
+                              .outcome = outcome};
     fl_event_batch batch = {.sessions = &session, .session_count = 1};
     assert_true(store->add(store, &batch, NULL));
 }

@@ -54,6 +54,9 @@ static bool maps_as_expected(const char *folder, const fl_sourcemap *map, uint32
 
 static bool holds(const char *folder, const fl_sourcemap *map, fl_json action) {
     if (fl_str_is(fl_json_text_at(action, "actionType"), "checkIgnoreList")) {
+        if (!map || !map->sources.count) {
+            return false;
+        }
         const fl_sourcemap_source *first = &map->sources.items[0].file;
         fl_json_iterator ignored = fl_json_iterate(fl_json_get(action, "present"));
         return fl_json_advance(&ignored) && first->is_ignored &&

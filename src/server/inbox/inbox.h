@@ -10,7 +10,7 @@ typedef struct fl_inbox {
     const char *folder; /* DATA/inbox */
     fl_queue *queue;
     struct fl_bucket *queue_bucket; /* for what is too large for Kafka */
-    fl_event_store *events; /* NULL on a node that only ingests */
+    fl_event_store *events;         /* NULL on a node that only ingests */
     fl_database *registry;
 
     struct fl_handler_pool *pool;

@@ -3,12 +3,12 @@
 #include "base/file.h"
 #include "server/data_folder.h"
 #include "server/inbox/kafka_options.h"
+#include "server/shared/sharing.h"
 #include "store/layout.h"
 #include "triage/events/clickhouse_events.h"
 #include "triage/events/sqlite_events.h"
 #include "triage/queue/sqlite_queue.h"
 #include "triage/registry/registry.h"
-#include "server/shared/sharing.h"
 
 #include <sys/stat.h>
 

@@ -87,15 +87,16 @@ static bool has_changed(fl_sql *sql, const fl_folder_version *folder) {
 static uint64_t write_file(fl_sql *sql, const fl_shared_file *file) {
     fl_str path = fl_str_of(file->path);
     return fl_sql_run(
-        sql, FL_SQL("INSERT INTO shared_files (path, folder, digest, size, contents, serial) "
-                    "VALUES ($1, $2, $3, $4, $5,"
-                    "  (SELECT coalesce(max(serial), 0) + 1 FROM shared_files)) "
-                    "ON CONFLICT (path) DO UPDATE SET digest = excluded.digest,"
-                    "  size = excluded.size, contents = excluded.contents, serial = excluded.serial "
-                    "WHERE shared_files.digest <> excluded.digest",
-                    fl_sql_text(path), fl_sql_text(fl_path_dirname(path)),
-                    fl_sql_text(fl_str_of(file->digest.text)), fl_sql_number(file->size),
-                    fl_sql_text(fl_str_or(file->contents, FL_NO_STR))));
+        sql,
+        FL_SQL("INSERT INTO shared_files (path, folder, digest, size, contents, serial) "
+               "VALUES ($1, $2, $3, $4, $5,"
+               "  (SELECT coalesce(max(serial), 0) + 1 FROM shared_files)) "
+               "ON CONFLICT (path) DO UPDATE SET digest = excluded.digest,"
+               "  size = excluded.size, contents = excluded.contents, serial = excluded.serial "
+               "WHERE shared_files.digest <> excluded.digest",
+               fl_sql_text(path), fl_sql_text(fl_path_dirname(path)),
+               fl_sql_text(fl_str_of(file->digest.text)), fl_sql_number(file->size),
+               fl_sql_text(fl_str_or(file->contents, FL_NO_STR))));
 }
 
 bool fl_shared_write(fl_registry *registry, fl_shared_commit *commit, fl_error *error) {

@@ -33,7 +33,8 @@ static bool send_original(const lookup *wanted, fl_original_kind kind) {
     fl_buffer path = {0};
     fl_store_original_path(&path, wanted->server->settings.store, id_of(wanted), kind);
     bool is_sent = fl_open_files_find(&wanted->server->symbolication->files,
- fl_buffer_cstring(&path), &(struct stat){0}) && send_file(wanted->request, fl_buffer_cstring(&path));
+                                      fl_buffer_cstring(&path), &(struct stat){0}) &&
+                   send_file(wanted->request, fl_buffer_cstring(&path));
     fl_buffer_free(&path);
     return is_sent;
 }

@@ -227,8 +227,8 @@ static void release(void *work) {
 /* Reading a source map or walking stacks may take long, however small the request, and a
  * shared store may wait on the network. */
 static bool is_quick(const fl_task *task) {
-    return !task->server->sharing && task->contents.len <= MAX_INLINE_SIZE && !task->runtime && !task->stored.url.len &&
-           !fl_is_minidump(fl_str_as_bytes(task->contents)) &&
+    return !task->server->sharing && task->contents.len <= MAX_INLINE_SIZE && !task->runtime &&
+           !task->stored.url.len && !fl_is_minidump(fl_str_as_bytes(task->contents)) &&
            !fl_may_be_unreal_archive(fl_str_as_bytes(task->contents));
 }
 

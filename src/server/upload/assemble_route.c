@@ -6,8 +6,8 @@
 #include "server/upload/assembler.h"
 #include "server/upload/assembly.h"
 #include "server/upload/chunks.h"
-#include "server/upload/tasks.h"
 #include "server/upload/handover.h"
+#include "server/upload/tasks.h"
 
 #include <inttypes.h>
 

@@ -3,10 +3,10 @@
 #include "base/path.h"
 #include "base/vec.h"
 #include "io/folder.h"
+#include "io/json_values.h"
 #include "server/upload/assembly.h"
 #include "server/upload/chunks.h"
 #include "server/upload/handover.h"
-#include "io/json_values.h"
 
 #include <pthread.h>
 
@@ -60,7 +60,8 @@ static void adopt_order(void *context, const fl_digest *sha1, fl_json order) {
     }
     bool is_new = false;
     if (is_wanted &&
-        fl_assembly_record(a->uploads, sha1, fl_json_text_at(order, "name"), chunks, &is_new, NULL) &&
+        fl_assembly_record(a->uploads, sha1, fl_json_text_at(order, "name"), chunks, &is_new,
+                           NULL) &&
         is_new) {
         fl_assembler_add(a, sha1);
     }

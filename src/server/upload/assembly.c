@@ -6,10 +6,10 @@
 #include "index/debug_id.h"
 #include "io/json_values.h"
 #include "server/log.h"
-#include "server/upload/chunks.h"
-#include "server/upload/storing.h"
-#include "server/upload/handover.h"
 #include "server/shared/mirror.h"
+#include "server/upload/chunks.h"
+#include "server/upload/handover.h"
+#include "server/upload/storing.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -233,7 +233,8 @@ bool fl_assembly_run(fl_uploads *uploads, const fl_digest *sha1) {
     if (ok && strcmp(actual.text, sha1->text) != 0) {
         fl_assembly_put_error(&outcome, "the chunks do not add up to the file's checksum");
     } else if (ok) {
-        ok = (uploads->server->sharing ? store_file_once : store_file)(uploads, &batch, sha1, &outcome, &error);
+        ok = (uploads->server->sharing ? store_file_once : store_file)(uploads, &batch, sha1,
+                                                                       &outcome, &error);
     }
     ok = ok && conclude(uploads, sha1, folder, &batch, &outcome, &error);
     if (ok) {

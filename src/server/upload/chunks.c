@@ -5,8 +5,8 @@
 #include "base/path.h"
 #include "io/folder.h"
 #include "io/unpack.h"
-#include "store/remote/conversion.h"
 #include "server/upload/handover.h"
+#include "store/remote/conversion.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -112,7 +112,8 @@ bool fl_chunk_obtain(fl_uploads *uploads, const fl_digest *sha1, uint64_t *size)
     if (fl_chunk_renew(uploads, sha1, size)) {
         return true;
     }
-    bool is_had = fl_take_over(uploads, FL_HANDED_CHUNK, sha1) && fl_chunk_renew(uploads, sha1, size);
+    bool is_had =
+        fl_take_over(uploads, FL_HANDED_CHUNK, sha1) && fl_chunk_renew(uploads, sha1, size);
     uploads->chunk_bytes += *size;
     return is_had;
 }

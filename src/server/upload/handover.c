@@ -61,8 +61,9 @@ bool fl_hand_over_order(const fl_uploads *uploads, const fl_digest *sha1, fl_str
     fl_json_close(&order, ']');
     fl_json_close(&order, '}');
     fl_json_end_line(&order);
-    bool ok = order.failed ? fl_fail_memory(error)
-                           : fl_hand_over(uploads, FL_HANDED_ORDER, sha1, fl_buffer_str(&order), error);
+    bool ok = order.failed
+                  ? fl_fail_memory(error)
+                  : fl_hand_over(uploads, FL_HANDED_ORDER, sha1, fl_buffer_str(&order), error);
     fl_buffer_free(&order);
     return ok;
 }

@@ -149,7 +149,8 @@ static void run_child(storing *s, const char **arguments) {
     if (is_stored) {
         read_result(s, a.result, a.has_succeeded, a.error);
     } else {
-        postpone(s, end_for(fl_str_of(error.message), FL_BATCH_POSTPONED), fl_str_of(error.message));
+        postpone(s, end_for(fl_str_of(error.message), FL_BATCH_POSTPONED),
+                 fl_str_of(error.message));
     }
     fl_child_result_free(&a.result);
 }
@@ -197,12 +198,7 @@ fl_batch_result fl_store_batch(fl_uploads *uploads, const fl_upload_batch *batch
     char limit[48];
     snprintf(limit, sizeof limit, "--max-unpacked=%" PRIu64, s.room);
     const char *arguments[OPTION_COUNT + FL_MAX_BATCH_FILES + 1] = {
-        "symbols",
-        "add",
-        "--keep-originals",
-        "--format=json",
-        limit,
-        "--store"};
+        "symbols", "add", "--keep-originals", "--format=json", limit, "--store"};
     size_t count = OPTION_COUNT;
     for (size_t i = 0; i < batch->paths.count && !fl_batch_is_put_off(s.result.end); i++) {
         if (unpack_if_compressed(&s, batch->paths.items[i])) {

@@ -4,11 +4,11 @@
 #include "index/debug_id.h"
 #include "io/json_values.h"
 #include "server/http/answer.h"
+#include "server/shared/mirror.h"
+#include "server/symbolicator/state.h"
 #include "server/upload/spool.h"
 #include "server/upload/storing.h"
 #include "server/upload/tasks.h"
-#include "server/shared/mirror.h"
-#include "server/symbolicator/state.h"
 
 static void put_array(fl_buffer *out, const char *key, const fl_buffer *items) {
     fl_json_open(out, key, '[');
@@ -89,8 +89,7 @@ static void query(fl_uploads *uploads, fl_http_request *request) {
     fl_buffer missing = {0};
     if (!document) {
         fl_http_fail(request, 400, "the body is not JSON: %s", cause);
-    } else if (!look_up(uploads->server, fl_json_get(root, "debug_ids"), &held,
-                        &missing)) {
+    } else if (!look_up(uploads->server, fl_json_get(root, "debug_ids"), &held, &missing)) {
         fl_http_fail(request, 422, "debug_ids must be a list of up to %d UUIDs",
                      FL_MAX_HOLDINGS_AT_ONCE);
     } else {
