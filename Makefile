@@ -65,7 +65,6 @@ format: setup-lint $(VENV)/lint.installed
 	$(VENV)/bin/ruff format --quiet
 
 # It runs a cluster on the tests' services.
-bench: export PYTHONPATH := tests
 bench: setup-bench setup-cluster test-tools
 bench: all $(VENV)/bench.installed $(VENV)/macos.installed $(VENV)/cluster.installed
 	@cmake --build $(BUILD) --target faultline_internal

@@ -11,6 +11,7 @@ import time
 from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from statistics import median
 
@@ -21,8 +22,7 @@ from ingest import METHOD_COUNT, PROJECT, Events, await_storing, check_stored, d
 from inputs import ios_app
 from results import Result, duration
 from serving import Server, serve
-from support.cluster import Backends
-from workspace import CACHE
+from workspace import BENCH, CACHE
 
 RUNS = 3
 PARTITIONS = 64  # the mock keeps 5 MB of each
@@ -78,7 +78,8 @@ def _start_single(folder: Path, running: ExitStack) -> Installation:
 
 
 def _start_cluster(folder: Path, running: ExitStack) -> Installation:
-    backends = running.enter_context(Backends(folder))
+    sys.path.append(str(BENCH.parent / "tests"))
+    backends = running.enter_context(import_module("support.cluster").Backends(folder))
     settings = backends.settings() | backends.kafka.settings("bench", PARTITIONS)
     del settings["kafka.options"]  # the tests' own, which make rebalances quick
     config = folder / "cluster.yml"
