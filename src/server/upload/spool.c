@@ -14,7 +14,10 @@ static void close_file(fl_spool *spool) {
     spool->descriptor = -1;
 }
 
-static void fail_to_save(fl_http_request *request, const fl_error *error) {
+/* The room is given back before the client hears, and may try again. */
+static void fail_to_save(fl_spool *spool, fl_http_request *request, const fl_error *error) {
+    close_file(spool);
+    fl_upload_batch_discard(&spool->batch);
     fl_log(FL_LOG_ERROR, "an upload could not be saved", FL_LOG_TEXT("error", error->message));
     fl_http_fail(request, 507, "the upload could not be saved: %s", error->message);
 }
@@ -23,7 +26,7 @@ static void start_file(fl_spool *spool, fl_http_request *request, fl_str name) {
     fl_error error;
     spool->descriptor = fl_upload_batch_add(&spool->batch, spool->uploads, name, &error);
     if (spool->descriptor < 0) {
-        fail_to_save(request, &error);
+        fail_to_save(spool, request, &error);
     }
 }
 
@@ -63,7 +66,7 @@ void fl_spool_data(fl_http_request *request, fl_str data) {
     if (spool->descriptor >= 0 && !fl_write_all(spool->descriptor, data)) {
         fl_error error;
         fl_error_set_errno(&error, spool->uploads->work);
-        fail_to_save(request, &error);
+        fail_to_save(spool, request, &error);
     }
 }
 
