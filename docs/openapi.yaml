@@ -1650,8 +1650,9 @@ components:
           type: array
           items:
             type: object
-            required: [group, title, culprit, count]
+            required: [group, title, culprit, count, is_merged]
             properties:
+              is_merged: {type: boolean, description: It came from another issue}
               group: {type: string}
               title: {type: string}
               culprit: {type: string}

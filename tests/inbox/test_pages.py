@@ -163,13 +163,16 @@ def test_filters_live_in_the_address(page, inbox):
 
 
 def test_issues_are_merged_parted_and_resolved_by_keyboard(page, inbox):
-    inbox.send(named_crash("pay"), named_crash("pay"), named_crash("load"))
+    # The older issue takes in the other, and a cluster keeps no order within one sending.
+    inbox.send(named_crash("pay"), named_crash("pay"))
+    inbox.send(named_crash("load"))
     show(page, inbox, "/issues")
     page.keyboard.type("jxjx")
     page.get_by_role("button", name="Merge").press("Enter")
     expect(page.locator(".amount.event")).to_have_text(["3events"])
     page.keyboard.press("j")
     page.keyboard.press("Enter")
+    expect(page.get_by_role("button", name="Unmerge")).to_have_count(1)
     page.get_by_role("row", name="load").get_by_role("button", name="Unmerge").press("Enter")
     expect(figure(page, "Events")).to_have_text("2")
     page.get_by_role("button", name="Resolve").press("Enter")

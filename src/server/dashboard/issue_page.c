@@ -21,6 +21,7 @@ static void put_groups(fl_buffer *out, const fl_issue *issue, const fl_group_tot
         fl_json_put_string(out, "title", member->title);
         fl_json_put_string(out, "culprit", member->culprit);
         fl_json_put_number(out, "count", count_of(totals, member->group));
+        fl_json_put_bool(out, "is_merged", member->origin != issue->id);
         fl_json_close(out, '}');
     }
     fl_json_close(out, ']');

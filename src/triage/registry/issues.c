@@ -59,6 +59,7 @@ fl_issue fl_read_issue(fl_sql *sql, uint64_t project, uint64_t id, fl_arena *are
 static bool read_member(void *item, const fl_sql_value *columns, fl_arena *arena) {
     fl_issue_member *member = item;
     member->group = columns[0].number;
+    member->origin = columns[3].number;
     return fl_keep_text(&member->title, columns[1], arena) &&
            fl_keep_text(&member->culprit, columns[2], arena);
 }
@@ -67,7 +68,7 @@ static fl_issue read_whole_issue(fl_sql *sql, uint64_t project, uint64_t id, fl_
     fl_issue issue = fl_read_issue(sql, project, id, arena);
     issue.members =
         fl_read_rows(sql,
-                     FL_SQL("SELECT g.digest, i.title, i.culprit FROM issue_groups g "
+                     FL_SQL("SELECT g.digest, i.title, i.culprit, g.origin FROM issue_groups g "
                             "JOIN issues i ON i.id = g.origin WHERE g.issue = $1 ORDER BY g.origin",
                             fl_sql_number(issue.id)),
                      read_member, sizeof *issue.members, arena, &issue.group_count);

@@ -14,6 +14,7 @@ typedef enum {
 typedef struct {
     fl_group group;
     fl_str title, culprit;
+    uint64_t origin; /* the issue that was opened for it */
 } fl_issue_member;
 
 typedef struct {

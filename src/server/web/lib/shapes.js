@@ -25,7 +25,9 @@
  * @property {Timeline} trend
  */
 
-/** @typedef {{group: string, title: string, culprit: string, count: number}} Group */
+/**
+ * @typedef {{group: string, title: string, culprit: string, count: number, is_merged: boolean}} Group
+ */
 
 /**
  * @typedef {object} IssueParts

@@ -69,10 +69,10 @@ function mergedCard(path, { groups }) {
     toast("It is an issue of its own again.");
     refresh();
   };
-  const rows = groups.map(({ group, title, culprit, count }) => [
+  const rows = groups.map(({ group, title, culprit, count, is_merged }) => [
     [h("strong", {}, culprit), h("div", { class: "muted" }, title)],
     compact(count),
-    button("Unmerge", () => split(group)),
+    is_merged && button("Unmerge", () => split(group)),
   ]);
   return groups.length > 1 && card("Merged issues", table(["Issue", ">Events", ">"], rows));
 }
