@@ -26,3 +26,12 @@ fl_str fl_s3_error_code(fl_str answer) {
     }
     return fl_str_take(code, length);
 }
+
+const char *fl_s3_advice(fl_str code) {
+    if (fl_str_is(code, "PermanentRedirect") || fl_str_is(code, "AuthorizationHeaderMalformed")) {
+        return " (is the bucket in another region?)";
+    }
+    return fl_str_is(code, "AccessDenied")
+               ? " (the keys must allow getting, putting, deleting and listing)"
+               : "";
+}

@@ -11,3 +11,6 @@ fl_str fl_s3_element(fl_str answer, const char *name);
 
 /* A refusal's reason, such as SignatureDoesNotMatch. Nothing else of it is fit to be repeated. */
 fl_str fl_s3_error_code(fl_str answer);
+
+/* What to add to a code that does not explain itself. Empty for the others. */
+const char *fl_s3_advice(fl_str code);

@@ -49,7 +49,6 @@ typedef struct {
 /* Returns false to stop, which is no failure. It may use the bucket. */
 typedef bool fl_bucket_visitor(void *context, const fl_bucket_entry *entry);
 
-/* Visits, in the order of their bytes, the names that start with `start` and come after `after`,
- * which may be NULL. */
-bool fl_bucket_list(fl_bucket *bucket, const char *start, const char *after,
-                    fl_bucket_visitor *visit, void *context, fl_error *error);
+/* Visits the names that start with `start`. */
+bool fl_bucket_list(fl_bucket *bucket, const char *start, fl_bucket_visitor *visit, void *context,
+                    fl_error *error);

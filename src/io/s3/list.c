@@ -9,11 +9,12 @@ typedef struct {
     fl_bucket_visitor *visit;
     void *context;
     bool has_stopped;
+    fl_buffer token; /* leads to the next page */
 
     /* An entry's fields come in any order. */
     fl_bucket_entry entry;
     unsigned field_count;
-    fl_buffer key; /* with the bucket's prefix; the next page starts after it */
+    fl_buffer key; /* with the bucket's prefix */
 } listing;
 
 static uint64_t seconds_of(fl_str date) {
@@ -56,43 +57,59 @@ static void take_field(void *context, fl_str section, fl_str name, fl_str text) 
     l->has_stopped = !l->visit(l->context, &l->entry);
 }
 
+/* A page may be empty and yet not the last, where many objects have been deleted. */
+static bool find_next_page(listing *l, fl_str page, fl_error *error) {
+    l->has_stopped |= !fl_str_is(fl_s3_element(page, "IsTruncated"), "true");
+    fl_str token = fl_s3_element(page, "NextContinuationToken");
+    bool advances = token.len && !fl_str_eq(token, fl_buffer_str(&l->token));
+    l->token.len = 0;
+    fl_put_str(&l->token, token);
+    return l->has_stopped || advances || fl_fail(error, "the listing breaks off");
+}
+
 static bool visit_page(listing *l, const char *start, unsigned page_size, fl_error *error) {
     fl_buffer query = {0};
+    if (l->token.len) {
+        fl_put(&query, "continuation-token=");
+        fl_put_url_encoded(&query, fl_buffer_str(&l->token), "");
+        fl_put_char(&query, '&');
+    }
     fl_printf(&query, "list-type=2&max-keys=%u&prefix=", page_size);
     fl_put_url_encoded(&query, fl_str_of(l->bucket->options.prefix), "");
     fl_put_url_encoded(&query, fl_str_of(start), "");
-    fl_put(&query, l->key.len ? "&start-after=" : "");
-    fl_put_url_encoded(&query, fl_buffer_str(&l->key), "");
-    fl_s3_request request = {.query = fl_buffer_cstring(&query), .max_size = FL_MAX_XML_SIZE};
-    bool ok = query.failed || l->key.failed
+    fl_s3_request request = {.query = fl_buffer_cstring(&query),
+                             .result = "<ListBucketResult",
+                             .max_size = FL_MAX_XML_SIZE};
+    bool ok = query.failed || l->key.failed || l->token.failed
                   ? fl_fail_memory(error)
                   : fl_s3_send(l->bucket, &request, error) == FL_OBJECT_FOUND;
     fl_str page = fl_buffer_str(&request.answer);
     l->field_count = 0;
-    ok = ok && (fl_xml_visit_settings(page, take_field, l, error) ||
-                fl_s3_fail_in(l->bucket, start, error));
-    l->has_stopped |= !l->field_count || !fl_str_is(fl_s3_element(page, "IsTruncated"), "true");
+    ok = ok &&
+         ((fl_xml_visit_settings(page, take_field, l, error) && find_next_page(l, page, error)) ||
+          fl_s3_fail_in(l->bucket, start, error));
     fl_s3_request_free(&request);
     fl_buffer_free(&query);
     return ok;
 }
 
-bool fl_bucket_list(fl_bucket *bucket, const char *start, const char *after,
-                    fl_bucket_visitor *visit, void *context, fl_error *error) {
-    enum { PAGE_SIZE_OF_S3 = 1000 };
-    listing l = {.bucket = bucket, .visit = visit, .context = context};
-    if (after) {
-        fl_printf(&l.key, "%s%s", bucket->options.prefix, after);
-    }
-    bool ok = true;
+static bool visit_pages(listing l, const char *start, unsigned page_size, fl_error *error) {
+    bool ok = visit_page(&l, start, page_size, error);
     while (ok && !l.has_stopped) {
-        ok = visit_page(&l, start, PAGE_SIZE_OF_S3, error);
+        ok = visit_page(&l, start, page_size, error);
     }
+    fl_buffer_free(&l.token);
     fl_buffer_free(&l.key);
     return ok;
 }
 
+bool fl_bucket_list(fl_bucket *bucket, const char *start, fl_bucket_visitor *visit, void *context,
+                    fl_error *error) {
+    enum { PAGE_SIZE_OF_S3 = 1000 };
+    return visit_pages((listing){.bucket = bucket, .visit = visit, .context = context}, start,
+                       PAGE_SIZE_OF_S3, error);
+}
+
 bool fl_bucket_check(fl_bucket *bucket, fl_error *error) {
-    listing l = {.bucket = bucket, .has_stopped = true};
-    return visit_page(&l, "", 1, error);
+    return visit_pages((listing){.bucket = bucket, .has_stopped = true}, "", 1, error);
 }

@@ -3,6 +3,8 @@
 #include "io/s3/request.h"
 
 enum { PART_SIZE = 16 << 20, MAX_PARTS = 10000 };
+/* While it joins the parts, which can take minutes, S3 sends only a few spaces. */
+enum { JOINING_SECONDS = 10 * 60 };
 
 typedef struct {
     fl_bucket *bucket;
@@ -12,7 +14,8 @@ typedef struct {
 } upload;
 
 static bool begin(upload *u, fl_error *error) {
-    fl_s3_request request = {.method = "POST", .name = u->name, .query = "uploads="};
+    fl_s3_request request = {
+        .method = "POST", .name = u->name, .query = "uploads=", .result = "<UploadId>"};
     bool ok = fl_s3_send(u->bucket, &request, error) == FL_OBJECT_FOUND;
     fl_put(&u->query, "uploadId=");
     fl_put_url_encoded(&u->query, fl_s3_element(fl_buffer_str(&request.answer), "UploadId"), "");
@@ -46,6 +49,8 @@ static bool send_parts(upload *u, fl_str contents, fl_error *error) {
     fl_s3_request last = {.method = "POST", .name = u->name, .query = fl_buffer_cstring(&u->query)};
     fl_s3_request giving_up = last;
     last.body = fl_buffer_str(&u->parts);
+    last.result = "<CompleteMultipartUploadResult";
+    last.silence_seconds = JOINING_SECONDS;
     giving_up.method = "DELETE";
     ok = ok && (u->parts.failed ? fl_fail_memory(error) : fl_s3_order(u->bucket, last, error));
     if (!ok) {

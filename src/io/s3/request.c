@@ -45,10 +45,16 @@ static attempt_end judge(const fl_s3_request *request, int status, fl_error *err
                       ? FL_NO_STR
                       : fl_s3_error_code(fl_buffer_str(&request->answer));
     if (is_success && !code.len) {
-        return SUCCEEDED;
+        bool is_whole = !request->result || fl_str_find(fl_buffer_str(&request->answer),
+                                                        request->result) != FL_NOT_FOUND;
+        return is_whole || fl_fail(error, "HTTP status %d, but no result", status)
+                   ? SUCCEEDED
+                   : WORTH_REPEATING;
     }
-    fl_error_set(error, "HTTP status %d%s%.*s", status, code.len ? ", " : "", FL_STR_ARG(code));
-    if (status == 404 && !fl_str_is(code, "NoSuchBucket")) {
+    fl_error_set(error, "HTTP status %d%s%.*s%s", status, code.len ? ", " : "", FL_STR_ARG(code),
+                 fl_s3_advice(code));
+    /* Any other 404, such as a proxy's, says nothing of the object. */
+    if (fl_str_is(code, "NoSuchKey")) {
         return MISSING;
     }
     bool passes = is_success || status >= 500 || status == 429 || fl_str_is(code, "RequestTimeout");
@@ -82,7 +88,7 @@ static attempt_end exchange(fl_bucket *bucket, fl_s3_request *request, fl_output
                             .etag = &request->etag,
                             .max_size = request->max_size,
                             .connect_seconds = CONNECT_SECONDS,
-                            .silence_seconds = SILENCE_SECONDS,
+                            .silence_seconds = fl_max(request->silence_seconds, SILENCE_SECONDS),
                             .is_cancelled = &bucket->is_cancelled,
                             .aws = {*options->access_key ? options->region : NULL,
                                     options->access_key, options->secret_key}};

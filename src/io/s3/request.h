@@ -22,8 +22,10 @@ typedef struct {
     /* Encoded, sorted and with an `=` in each part: older libcurls sign it as it stands. */
     const char *query;
     fl_str body;
-    uint64_t max_size; /* of the answer, or 0 */
-    const char *path;  /* takes the body of a success, in place of `answer` */
+    const char *result;       /* what the answer must hold to be a success; may be NULL */
+    unsigned silence_seconds; /* 0 for the usual */
+    uint64_t max_size;        /* of the answer, or 0 */
+    const char *path;         /* takes the body of a success, in place of `answer` */
 
     fl_buffer answer, etag;
 } fl_s3_request;

@@ -3,6 +3,7 @@
 #include "base/json_writer.h"
 #include "base/path.h"
 #include "io/json_values.h"
+#include "server/log.h"
 #include "server/shared/sharing.h"
 #include "server/upload/chunks.h"
 
@@ -111,6 +112,13 @@ void fl_review_handovers(const fl_uploads *uploads, fl_order_visitor *visit, voi
     review r = {.bucket = bucket_of(uploads), .visit = visit, .context = context};
     for (size_t i = 0; r.bucket && i < FL_COUNT(order); i++) {
         r.kind = order[i];
-        fl_bucket_list(r.bucket, kinds[r.kind].folder, NULL, review_entry, &r, NULL);
+        fl_error error;
+        if (!fl_bucket_list(r.bucket, kinds[r.kind].folder, review_entry, &r, &error)) {
+            if (!uploads->server->sharing->is_stopping) {
+                fl_log(FL_LOG_WARN, "the uploads in the bucket cannot be listed",
+                       FL_LOG_TEXT("error", error.message));
+            }
+            return;
+        }
     }
 }
