@@ -10,7 +10,7 @@ void fl_json_open_token(fl_buffer *out, const fl_upload_token *token);
 
 /* Makes the token if there is none. Call it before there are threads. */
 bool fl_admin_token_load(const char *data, fl_digest *digest, fl_error *error);
-/* Leaves a copy of a token that is kept elsewhere, once the inbox has its folder. */
+/* Writes a token whose digest is kept elsewhere, once the inbox has its folder. */
 bool fl_admin_token_copy(const char *data, fl_str secret, fl_error *error);
 
 bool fl_upload_tokens_load(const char *data, fl_upload_tokens *tokens, fl_error *error);

@@ -69,31 +69,38 @@ void fl_tokens_share(fl_tokens *tokens, fl_registry *registry) {
     tokens->registry = registry;
 }
 
-static void take_admin(fl_tokens *tokens, fl_str secret, const fl_digest *digest) {
-    pthread_mutex_lock(&tokens->lock);
-    bool is_new = !are_equal(digest, &tokens->admin);
-    tokens->admin = *digest;
-    pthread_mutex_unlock(&tokens->lock);
-    fl_error error;
-    if (is_new && (tokens->settings->roles & FL_NODE_WEB) &&
-        !fl_admin_token_copy(tokens->settings->data, secret, &error)) {
-        fl_log(FL_LOG_WARN, "cannot write the admin token", FL_LOG_TEXT("cause", error.message));
+/* Of nodes that try at once, one succeeds. */
+static bool make_shared_admin(const fl_tokens *tokens, fl_error *error) {
+    fl_buffer secret = {0};
+    fl_digest digest;
+    bool is_done = false;
+    bool ok = fl_put_new_secret(&secret, error) &&
+              fl_digest_of(FL_SHA256, fl_buffer_str(&secret), &digest, error) &&
+              fl_registry_add_admin_token(tokens->registry, &digest, &is_done, error);
+    fl_error cause;
+    if (ok && is_done &&
+        !fl_admin_token_copy(tokens->settings->data, fl_buffer_str(&secret), &cause)) {
+        fl_log(FL_LOG_WARN, "cannot write the admin token", FL_LOG_TEXT("cause", cause.message));
     }
+    fl_buffer_free(&secret);
+    return ok;
 }
 
 bool fl_tokens_learn_admin(fl_tokens *tokens, fl_error *error) {
     if (tokens->settings->token) {
         return true;
     }
-    fl_arena arena = {0};
-    fl_str secret;
     fl_digest digest;
-    bool ok = fl_registry_admin_token(tokens->registry, &arena, &secret, error) &&
-              fl_digest_of(FL_SHA256, secret, &digest, error);
-    if (ok) {
-        take_admin(tokens, secret, &digest);
+    bool ok = fl_registry_admin_token(tokens->registry, &digest, error);
+    if (ok && !*digest.text && (tokens->settings->roles & FL_NODE_WEB)) {
+        ok = make_shared_admin(tokens, error) &&
+             fl_registry_admin_token(tokens->registry, &digest, error);
     }
-    fl_arena_free(&arena);
+    if (ok) {
+        pthread_mutex_lock(&tokens->lock);
+        tokens->admin = digest;
+        pthread_mutex_unlock(&tokens->lock);
+    }
     return ok;
 }
 

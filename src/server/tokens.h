@@ -19,6 +19,7 @@ fl_token_kind fl_tokens_identify(fl_tokens *tokens, fl_str secret);
 
 /* For shared tokens. The first comes before the others, which wait for the registry. */
 void fl_tokens_share(fl_tokens *tokens, fl_registry *registry);
+/* If the registry has none, a web node makes one, and leaves it in its data folder. */
 bool fl_tokens_learn_admin(fl_tokens *tokens, fl_error *error);
 bool fl_tokens_identify_shared(fl_tokens *tokens, fl_str secret, fl_token_kind *kind,
                                fl_error *error);

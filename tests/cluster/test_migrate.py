@@ -262,9 +262,26 @@ def test_every_table_and_column_of_the_registry_moves(move):
 def test_the_admin_token_of_the_data_folder_moves(move):
     without_token = {"env": {"FAULTLINE_TOKEN": None}}
     move.server(**without_token).stop()
+    token = (move.data / "admin-token").read_text().strip()
+    for changes in {}, {"token": token}:
+        move.settings = move.backends.settings()
+        move.run(changes)
+        with move.node(**without_token) as node:
+            node.get("/api/v1/users", token=token)
+
+
+def test_no_symbols_stay_behind(move, faultline, builder):
+    move.server().stop()
+    waiting = move.data / "uploads/pending" / ("5f" * 20)
+    waiting.mkdir()
+    assert "uploads wait to be indexed" in move.run(status=1)
+    waiting.rmdir()
+
     move.run()
-    with move.node(**without_token) as node:
-        node.get("/api/v1/users", token=(move.data / "admin-token").read_text().strip())
+    faultline("symbols", "add", "--store", move.data / "store", builder.macho(SHOP_C).dsym)
+    move.run()
+    with move.node() as node:
+        assert len(node.get("/api/v1/symbols", token=node.token).json["symbols"]) == 1
 
 
 def test_a_crash_that_outlived_its_sessions_count_is_kept(move):

@@ -1,5 +1,6 @@
 """Servers that share only their registry, in a PostgreSQL that these tests may take away."""
 
+import hashlib
 import stat
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -73,7 +74,7 @@ def make_token(server):
 def test_servers_that_start_together_make_the_schema_once(node, postgres, database):
     servers = together(lambda _: node(), range(4))
     assert len({Inbox(server).key for server in servers}) == 1
-    assert postgres.sql(database, "SELECT version FROM schema_versions") == "1"
+    assert postgres.sql(database, "SELECT version FROM schema_versions ORDER BY 1") == "1\n2"
     assert postgres.sql(database, "SELECT count(*) FROM projects") == "1"
     assert not [server.log for server in servers if "PostgreSQL" in server.log]
 
@@ -84,6 +85,19 @@ def test_owner_of_the_database_needs_no_other_right(node, postgres):
     inbox = Inbox(node(FAULTLINE_POSTGRES_URL=url))
     inbox.send(named_crash("pay"))
     assert inbox.counts() == [("pay", 1)]
+
+
+def test_admin_token_of_the_first_schema_keeps_working(node, postgres, database):
+    first = node()
+    wait_until_ready(first)
+    first.stop()
+    postgres.sql(
+        database,
+        "DELETE FROM schema_versions WHERE version = 2;"
+        "DROP TABLE loose_objects; DROP INDEX shared_files_by_digest;"
+        "ALTER TABLE admin_token RENAME digest TO secret; INSERT INTO admin_token VALUES ('old')",
+    )
+    node(**NO_TOKEN).get("/api/v1/projects", token="old")
 
 
 def test_schema_of_a_later_release_is_refused(node, postgres, database):
@@ -223,13 +237,16 @@ def test_admin_token_outlasts_every_data_folder_and_can_be_replaced(node, postgr
     first.stop()
     second = node(**NO_TOKEN)
     second.get("/api/v1/projects", token=token)
-    assert (token_of(second), len(token)) == (token, 64)
+    assert len(token) == 64
+    assert not (second.data / "admin-token").exists()
     assert token not in first.log + second.log
+    stored = postgres.sql(database, "SELECT encode(digest, 'escape') FROM admin_token")
+    assert stored == hashlib.sha256(token.encode()).hexdigest()
     node().get("/api/v1/projects", token=token, status=401)
 
-    postgres.sql(database, "UPDATE admin_token SET secret = 'another'")
-    eventually(lambda: second.get("/api/v1/projects", token=token, status=None).status == 401)
-    eventually(lambda: token_of(second) == "another")
+    postgres.sql(database, "DELETE FROM admin_token")
+    second.get("/api/v1/projects", token=token_of(second))
+    second.get("/api/v1/projects", token=token, status=401)
 
 
 def test_lock_passes_to_another_server_when_its_holder_dies(node, postgres, database):

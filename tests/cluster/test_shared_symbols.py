@@ -124,6 +124,44 @@ def test_better_index_is_used_at_once_and_a_worse_one_replaces_nothing(node):
     assert name_at(a, uuid) == "better"
 
 
+def test_replaced_objects_are_deleted_after_30_days_and_no_others(node, backends, prefix):
+    def objects():
+        return set(backends.s3.names(f"{prefix}/symbols/v1"))
+
+    def sql(text):
+        return backends.postgres.sql(prefix, text)
+
+    def age():
+        sql("UPDATE loose_objects SET noted = now() - interval '31 days'")
+
+    server, uuid = node(), uuid4()
+    upload(server, library(uuid, "one"))
+    oldest = objects()
+    upload(server, library(uuid, "one", "two"))
+    age()
+    upload(server, library(uuid, "best", "two", "three"))
+    kept = objects() - oldest
+    node()
+    eventually(lambda: objects() == kept)
+
+    age()
+    last = node()
+    eventually(lambda: sql("SELECT count(*) FROM loose_objects") == "0")
+    listed_digests = "SELECT encode(digest, 'escape') FROM shared_files WHERE contents = ''"
+    assert objects() == kept & set(sql(listed_digests).split()) < kept
+    assert name_at(last, uuid) == "best"
+
+
+def test_object_that_is_being_deleted_is_not_uploaded_meanwhile(node, backends, prefix):
+    server, contents = node(), library(uuid4(), "one")
+    listed(server)
+    row = f"'{hashlib.sha256(contents).hexdigest()}', now(), now() + interval '1 hour'"
+    backends.postgres.sql(prefix, f"INSERT INTO loose_objects VALUES ({row})")
+    assert "being deleted" in upload(server, contents, status=503)["detail"]
+    backends.postgres.sql(prefix, "UPDATE loose_objects SET claimed_until = now()")
+    assert outcome(server, contents) == "added"
+
+
 def test_best_of_racing_uploads_wins(node):
     servers, uuid = [node(), node()], uuid4()
     files = [library(uuid, *(f"of{size}_{n}" for n in range(size))) for size in range(6, 0, -1)]

@@ -1,6 +1,7 @@
 #include "server/migrate/installation.h"
 
 #include "base/file.h"
+#include "io/folder.h"
 #include "server/data_folder.h"
 #include "server/migrate/registry_copy.h"
 #include "store/layout.h"
@@ -28,13 +29,36 @@ static bool open_databases(fl_installation *self, fl_settings *settings, fl_erro
            (self->queue = fl_message_table_open(queue, &self->backlog, error));
 }
 
-static bool read_tokens(fl_installation *self, fl_settings *settings, fl_error *error) {
+static bool read_admin_token(fl_installation *self, fl_settings *settings, fl_error *error) {
     const char *path =
         fl_arena_printf(&settings->arena, "%s/" FL_ADMIN_TOKEN_FILE, settings->data).ptr;
+    fl_buffer file = {0};
+    bool ok = (path || fl_fail_memory(error)) &&
+              (!fl_is_file(path) || fl_file_read(path, MAX_TOKEN_FILE_SIZE, &file, error));
+    fl_str secret = fl_str_trim(fl_buffer_str(&file));
+    if (ok && secret.len && (!settings->token || fl_str_eq(secret, fl_str_of(settings->token)))) {
+        ok = fl_digest_of(FL_SHA256, secret, &self->admin_token, error);
+    }
+    fl_buffer_free(&file);
+    return ok;
+}
+
+static bool count_entry(void *count, const char *path) {
+    (void)path;
+    ++*(size_t *)count;
+    return true;
+}
+
+/* sentry-cli has been promised that these are indexed, and will not send them again. */
+static bool check_no_uploads_wait(fl_settings *settings, fl_error *error) {
+    const char *path = fl_arena_printf(&settings->arena, "%s/uploads/pending", settings->data).ptr;
+    size_t count = 0;
     return (path || fl_fail_memory(error)) &&
-           (settings->token || !fl_is_file(path) ||
-            fl_file_read(path, MAX_TOKEN_FILE_SIZE, &self->admin_token, error)) &&
-           fl_upload_tokens_load(settings->data, &self->upload_tokens, error);
+           (!fl_is_folder(path) || fl_folder_visit(path, count_entry, &count, error)) &&
+           (!count || fl_fail(error,
+                              "%s: uploads wait to be indexed: run the server until its metric "
+                              "faultline_upload_backlog is 0",
+                              path));
 }
 
 static bool take_inventories(fl_installation *self, fl_arena *arena, fl_error *error) {
@@ -65,9 +89,11 @@ static bool take_fingerprint(fl_installation *self, fl_error *error) {
 bool fl_installation_open(fl_installation *installation, fl_settings *settings, fl_error *error) {
     *installation = (fl_installation){0};
     return fl_data_folder_find(settings, error) && fl_data_folder_lock(settings->data, error) &&
-           fl_store_check_version(settings->store, error) &&
            open_databases(installation, settings, error) &&
-           read_tokens(installation, settings, error) &&
+           fl_store_check_version(settings->store, error) &&
+           check_no_uploads_wait(settings, error) &&
+           read_admin_token(installation, settings, error) &&
+           fl_upload_tokens_load(settings->data, &installation->upload_tokens, error) &&
            take_inventories(installation, &settings->arena, error) &&
            take_fingerprint(installation, error);
 }
@@ -78,7 +104,6 @@ void fl_installation_close(fl_installation *installation) {
     if (installation->events) {
         installation->events->close(installation->events);
     }
-    fl_buffer_free(&installation->admin_token);
     fl_vec_free(&installation->upload_tokens);
     fl_vec_free(&installation->projects);
 }

@@ -12,7 +12,7 @@ typedef struct {
     fl_event_store *events;
     fl_database *queue;
     fl_message_span backlog;
-    fl_buffer admin_token; /* empty if the settings gave it */
+    fl_digest admin_token; /* empty without one in the folder, or if the settings give another */
     fl_upload_tokens upload_tokens;
 
     FL_VEC(fl_inventory) projects;

@@ -94,9 +94,10 @@ static bool check_no_events(move *self, fl_error *error) {
 }
 
 static void copy_tokens(const fl_installation *source, fl_sql *to) {
-    fl_str admin = fl_str_trim(fl_buffer_str(&source->admin_token));
+    fl_str admin = fl_str_of(source->admin_token.text);
     if (admin.len) {
-        fl_sql_run(to, FL_SQL("UPDATE admin_token SET secret = $1", fl_sql_text(admin)));
+        fl_sql_run(to, FL_PLAIN_SQL("DELETE FROM admin_token"));
+        fl_sql_run(to, FL_SQL("INSERT INTO admin_token VALUES ($1)", fl_sql_text(admin)));
     }
     for (size_t i = 0; i < source->upload_tokens.count; i++) {
         const fl_upload_token *token = &source->upload_tokens.items[i];
@@ -174,8 +175,8 @@ static bool move_backlog(move *self, fl_error *error) {
 /* The backlog is last, so that a worker finds its symbols and cannot change what is checked. */
 static bool move_the_rest(move *self, fl_error *error) {
     if (self->stage == ALL_MOVED) {
-        puts("This installation has been moved already. Nothing was changed.");
-        return true;
+        puts("This installation has been moved already. Only missing symbols are added.");
+        return move_symbols(self, error);
     }
     bool ok = check_bucket_and_queue(&self->cluster, error) &&
               (self->stage >= REGISTRY_MOVED ||

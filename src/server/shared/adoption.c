@@ -33,7 +33,8 @@ static bool offer_if_wanted(void *context, const char *path) {
     fl_str name = fl_path_basename(fl_str_of(path));
     const fl_shared_file *held = held_as(a, name);
     bool stays = held && !(a->has_better_index && fl_str_is(name, FL_STORE_INDEX_NAME));
-    return stays || fl_offer_file(a->bucket, a->store, path, held, &a->changes, a->error);
+    return stays ||
+           fl_offer_file(a->registry, a->bucket, a->store, path, held, &a->changes, a->error);
 }
 
 static bool offer_id(adoption *a, fl_uuid id) {

@@ -1,6 +1,7 @@
 #include "server/shared/catalog.h"
 
 #include "base/path.h"
+#include "server/shared/loose.h"
 #include "store/layout.h"
 
 #include <stdio.h>
@@ -86,6 +87,9 @@ static bool has_changed(fl_sql *sql, const fl_folder_version *folder) {
 /* Writers take turns, so serials become visible in their order. */
 static uint64_t write_file(fl_sql *sql, const fl_shared_file *file) {
     fl_str path = fl_str_of(file->path);
+    if (!fl_is_note(file->path)) {
+        fl_loose_note_replaced(sql, path);
+    }
     return fl_sql_run(
         sql,
         FL_SQL("INSERT INTO shared_files (path, folder, digest, size, contents, serial) "

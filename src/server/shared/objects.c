@@ -1,6 +1,7 @@
 #include "server/shared/objects.h"
 
 #include "base/file.h"
+#include "server/shared/loose.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -37,8 +38,12 @@ fl_object_status fl_object_download(fl_bucket *bucket, const fl_digest *digest, 
     return status;
 }
 
-static bool offer(fl_bucket *bucket, const char *path, fl_str contents, const fl_shared_file *held,
-                  fl_shared_files *changes, fl_error *error) {
+bool fl_object_delete(fl_bucket *bucket, const fl_digest *digest, fl_error *error) {
+    return fl_bucket_delete(bucket, name_of(digest).text, error);
+}
+
+static bool offer(fl_registry *registry, fl_bucket *bucket, const char *path, fl_str contents,
+                  const fl_shared_file *held, fl_shared_files *changes, fl_error *error) {
     bool is_note = fl_is_note(path);
     fl_shared_file file = {.size = contents.len};
     if (!fl_digest_of(FL_SHA256, contents, &file.digest, error)) {
@@ -49,18 +54,19 @@ static bool offer(fl_bucket *bucket, const char *path, fl_str contents, const fl
     }
     file.path = fl_arena_str(&changes->arena, fl_str_of(path)).ptr;
     file.contents = fl_arena_str(&changes->arena, is_note ? contents : FL_NO_STR);
-    return (is_note || fl_bucket_put(bucket, name_of(&file.digest).text, contents, error)) &&
+    return (is_note || (fl_loose_announce(registry, &file.digest, error) &&
+                        fl_bucket_put(bucket, name_of(&file.digest).text, contents, error))) &&
            ((file.path && file.contents.ptr && fl_vec_push(&changes->list, file)) ||
             fl_fail_memory(error));
 }
 
-bool fl_offer_file(fl_bucket *bucket, const char *store, const char *path,
+bool fl_offer_file(fl_registry *registry, fl_bucket *bucket, const char *store, const char *path,
                    const fl_shared_file *held, fl_shared_files *changes, fl_error *error) {
     fl_buffer whole_path = {0};
     fl_bytes contents = {0};
     fl_printf(&whole_path, "%s/%s", store, path);
     bool ok = fl_file_map(fl_buffer_cstring(&whole_path), &contents, error) &&
-              offer(bucket, path, fl_bytes_as_str(contents), held, changes, error);
+              offer(registry, bucket, path, fl_bytes_as_str(contents), held, changes, error);
     fl_file_unmap(&contents);
     fl_buffer_free(&whole_path);
     return ok;
@@ -78,8 +84,8 @@ bool fl_offer_holding(const fl_holding *holding, fl_shared_files *changes, fl_er
     fl_str without_comma = fl_str_drop_last(fl_buffer_str(&item), 1);
     bool ok = path.failed || item.failed
                   ? fl_fail_memory(error)
-                  : offer(NULL, fl_within_store("", fl_buffer_cstring(&path)), without_comma, NULL,
-                          changes, error);
+                  : offer(NULL, NULL, fl_within_store("", fl_buffer_cstring(&path)), without_comma,
+                          NULL, changes, error);
     fl_buffer_free(&path);
     fl_buffer_free(&item);
     return ok;

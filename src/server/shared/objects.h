@@ -9,9 +9,11 @@
 fl_object_status fl_object_download(fl_bucket *bucket, const fl_digest *digest, const char *path,
                                     fl_error *error);
 
+bool fl_object_delete(fl_bucket *bucket, const fl_digest *digest, fl_error *error);
+
 /* Adds the file at `path` in `store` to `changes`, and sends its contents to the bucket, unless it
  * equals `held`, which may be NULL. */
-bool fl_offer_file(fl_bucket *bucket, const char *store, const char *path,
+bool fl_offer_file(fl_registry *registry, fl_bucket *bucket, const char *store, const char *path,
                    const fl_shared_file *held, fl_shared_files *changes, fl_error *error);
 
 /* Likewise, for the note that describes an id's folder. */

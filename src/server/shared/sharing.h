@@ -27,7 +27,7 @@ typedef struct fl_sharing {
     _Atomic uint64_t looks_begun;
     atomic_bool has_been_current, has_lost_registry;
 
-    fl_chore following, warming;
+    fl_chore following, warming, sweeping;
     uint64_t announced_serial;
     bool is_warm;
 

@@ -140,7 +140,7 @@ static void end_run(staging *s) {
 static bool offer_file(void *context, const char *path) {
     staging *s = context;
     uint64_t position = fl_map_get(&s->positions, fl_str_hash(fl_str_of(path)));
-    return fl_offer_file(s->sharing->bucket, store_of(s), path,
+    return fl_offer_file(s->sharing->registry, s->sharing->bucket, store_of(s), path,
                          position ? &s->held.list.items[position - 1] : NULL, &s->changes,
                          s->error);
 }

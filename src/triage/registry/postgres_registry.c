@@ -56,10 +56,19 @@ static const char version_1[] =
     "INSERT INTO projects (name, slug, created_ms)"
     "  VALUES ('Default', 'default', extract(epoch FROM now()) * 1000);"
     "INSERT INTO project_keys (project, public_key, created_ms)"
-    "  SELECT id, " RANDOM_DIGITS ", created_ms FROM projects;"
-    "INSERT INTO admin_token VALUES (" RANDOM_DIGITS " || " RANDOM_DIGITS ");";
+    "  SELECT id, " RANDOM_DIGITS ", created_ms FROM projects;";
+
+static const char version_2[] =
+    "ALTER TABLE admin_token RENAME secret TO digest;"
+    "UPDATE admin_token SET digest = encode(sha256(digest), 'hex')::bytea;"
+
+    "CREATE INDEX shared_files_by_digest ON shared_files (digest);"
+    "CREATE TABLE loose_objects (digest BYTEA PRIMARY KEY,"
+    "  noted TIMESTAMPTZ NOT NULL DEFAULT now(),"
+    "  claimed_until TIMESTAMPTZ NOT NULL DEFAULT '-infinity');"
+    "CREATE INDEX loose_objects_by_time ON loose_objects (noted);";
 
 fl_registry *fl_postgres_registry_open(const char *url, fl_error *error) {
-    static const char *const scripts[] = {version_1};
+    static const char *const scripts[] = {version_1, version_2};
     return fl_postgres_open(url, (fl_migrations){scripts, FL_COUNT(scripts)}, error);
 }

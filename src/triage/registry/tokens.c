@@ -8,25 +8,32 @@ static fl_sql_value text_of_digest(const fl_digest *digest) {
     return fl_sql_text(fl_str_of(digest->text));
 }
 
-static bool read_secret(void *item, const fl_sql_value *columns, fl_arena *arena) {
-    return fl_keep_text(item, columns[0], arena);
+static bool read_digest(void *context, const fl_sql_value *columns) {
+    fl_digest *digest = context;
+    snprintf(digest->text, sizeof digest->text, "%.*s", FL_STR_ARG(columns[0].text));
+    return true;
 }
 
-bool fl_registry_admin_token(fl_registry *registry, fl_arena *arena, fl_str *secret,
-                             fl_error *error) {
-    *secret = FL_NO_STR;
+bool fl_registry_admin_token(fl_registry *registry, fl_digest *digest, fl_error *error) {
+    *digest = (fl_digest){0};
     fl_sql *sql = fl_sql_begin(registry, FL_SQL_READ, error);
-    fl_read_row(sql, FL_PLAIN_SQL("SELECT secret FROM admin_token"), read_secret, secret, arena);
-    if (!secret->len) {
-        fl_sql_abandon(sql, "the registry's admin_token is empty");
-    }
+    fl_sql_each(sql, FL_PLAIN_SQL("SELECT digest FROM admin_token"), read_digest, digest);
     return fl_sql_end(sql, error);
+}
+
+bool fl_registry_add_admin_token(fl_registry *registry, const fl_digest *digest, bool *is_done,
+                                 fl_error *error) {
+    return fl_registry_change(registry,
+                              FL_SQL("INSERT INTO admin_token SELECT $1 "
+                                     "WHERE NOT EXISTS (SELECT 1 FROM admin_token)",
+                                     text_of_digest(digest)),
+                              is_done, error);
 }
 
 static bool append_token(void *context, const fl_sql_value *columns) {
     fl_upload_tokens *tokens = context;
     fl_upload_token token = {.created = columns[2].number};
-    snprintf(token.digest.text, sizeof token.digest.text, "%.*s", FL_STR_ARG(columns[0].text));
+    read_digest(&token.digest, columns);
     snprintf(token.name, sizeof token.name, "%.*s", FL_STR_ARG(columns[1].text));
     return fl_vec_push(tokens, token);
 }

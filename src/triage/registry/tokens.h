@@ -16,9 +16,11 @@ typedef struct {
 
 typedef FL_VEC(fl_upload_token) fl_upload_tokens;
 
-/* The secret that was made with the schema. */
-bool fl_registry_admin_token(fl_registry *registry, fl_arena *arena, fl_str *secret,
-                             fl_error *error);
+/* Empty while there is none. */
+bool fl_registry_admin_token(fl_registry *registry, fl_digest *digest, fl_error *error);
+/* Not done where there is one already. */
+bool fl_registry_add_admin_token(fl_registry *registry, const fl_digest *digest, bool *is_done,
+                                 fl_error *error);
 
 /* Appends them, the oldest first. */
 bool fl_registry_upload_tokens(fl_registry *registry, fl_upload_tokens *tokens, fl_error *error);
