@@ -314,16 +314,44 @@ def test_events_are_stored_while_an_index_is_damaged_and_named_afterwards(cluste
     eventually(lambda: inbox.counts() == [("main", 1)])
 
 
-def test_a_sources_file_is_downloaded_and_indexed_once(node, faultline, app, tmp_path):
+@pytest.fixture
+def source(faultline, app, tmp_path):
     faultline("symbols", "sort", "-o", tmp_path / "site", app.dsym)
     handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "site")
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as site:
         threading.Thread(target=site.serve_forever, args=(0.01,), daemon=True).start()
-        source = f"unified+http://127.0.0.1:{site.server_port}"
-        servers = [node("--source", source) for _ in range(3)]
-        with ThreadPoolExecutor(len(servers)) as threads:
-            names = list(threads.map(lambda s: name_at(s, app.uuid, app.offset("main")), servers))
+        yield f"unified+http://127.0.0.1:{site.server_port}"
         site.shutdown()
+
+
+def test_a_sources_file_is_downloaded_and_indexed_once(node, source, app):
+    servers = [node("--source", source) for _ in range(3)]
+    with ThreadPoolExecutor(len(servers)) as threads:
+        names = list(threads.map(lambda s: name_at(s, app.uuid, app.offset("main")), servers))
     assert names == ["main"] * len(servers)
     for counter in ("source_downloads_total", "source_conversions_total"):
         assert sum(metric(server, counter) for server in servers) == 1
+
+
+def test_damaged_index_of_a_sources_file_is_made_again(node, source, app, backends, prefix):
+    assert name_at(node("--source", source), app.uuid, app.offset("main")) == "main"
+    keys = [f"{prefix}/derived/v1/{name}" for name in backends.s3.names(f"{prefix}/derived/v1")]
+    index = max(keys, key=lambda key: len(backends.s3.get(key)))
+    sound = backends.s3.get(index)
+    backends.s3.put(index, sound[: len(sound) // 2])
+    assert name_at(node("--source", source), app.uuid, app.offset("main")) == "main"
+    assert backends.s3.get(index) == sound
+
+
+def test_image_whose_object_is_lost_can_be_taken_off_the_list(node, backends, prefix):
+    server, uuid = node(), uuid4()
+    contents = library(uuid, "one")
+    upload(server, contents)
+    backends.s3.delete(object_of(prefix, contents))
+    upload(server, contents, status=503)
+    folder = f"{uuid.hex[:2]}/{uuid.hex[2:]}"
+    backends.postgres.sql(prefix, f"DELETE FROM shared_files WHERE folder = '{folder}'")
+    server.stop()
+    server.start()
+    assert outcome(server, contents) == "added"
+    assert name_at(server, uuid) == "one"

@@ -23,7 +23,9 @@ void fl_share_derived(void *context, const fl_derivation *derivation) {
     char name[96];
     snprintf(name, sizeof name, "derived/v1/%s", derivation->key);
     fl_lock turn = fl_await_turn(sharing, name);
-    if (!fl_try_bucket(sharing, name, derivation->path) && derivation->make(derivation->work)) {
+    bool is_had = fl_try_bucket(sharing, name, derivation->path) &&
+                  derivation->accepts(derivation->work, derivation->path);
+    if (!is_had && derivation->make(derivation->work)) {
         upload(sharing, name, derivation->path);
     }
     fl_lock_release(&turn);

@@ -199,11 +199,16 @@ static bool read_features(lookup *l, fl_bytes contents) {
     return ok;
 }
 
+static bool read_features_at(lookup *l, const char *path) {
+    fl_bytes contents = {0};
+    bool ok = fl_file_map(path, &contents, &l->file->details) && read_features(l, contents);
+    fl_file_unmap(&contents);
+    return ok;
+}
+
 static bool keep_index(lookup *l, const char *path) {
     fl_error *cause = &l->file->details;
-    fl_bytes contents = {0};
-    bool ok = fl_file_map(path, &contents, cause) && read_features(l, contents);
-    fl_file_unmap(&contents);
+    bool ok = read_features_at(l, path);
     char offer[16];
     snprintf(offer, sizeof offer, "%u", l->file->features);
     return ok && fl_cache_move_in(&l->claim, path, FL_CACHE_INDEXES, &l->derived_key, cause) &&
@@ -258,6 +263,13 @@ static bool make_derived(void *work) {
     return l->file->status == FL_DOWNLOAD_OK;
 }
 
+static bool accepts_derived(void *work, const char *path) {
+    lookup *l = work;
+    bool is_sound = l->request->want != FL_WANT_INDEX || read_features_at(l, path);
+    l->file->details = (fl_error){0};
+    return is_sound;
+}
+
 static fl_download_status derive(lookup *l) {
     const fl_fetcher_settings *settings = &l->channel->context->settings;
     fl_want want = l->request->want;
@@ -265,8 +277,9 @@ static fl_download_status derive(lookup *l) {
     /* A folder is each machine's own, and a bundle is needed itself. */
     if (settings->share && l->channel->source->type != FL_SOURCE_FILESYSTEM &&
         want != FL_WANT_BUNDLE) {
-        settings->share(settings->share_context,
-                        &(fl_derivation){l->derived_key.text, output.text, make_derived, l});
+        settings->share(
+            settings->share_context,
+            &(fl_derivation){l->derived_key.text, output.text, make_derived, l, accepts_derived});
     } else {
         make_derived(l);
     }

@@ -9,6 +9,7 @@ typedef struct {
     const char *key, *path;
     bool (*make)(void *work); /* at `path` */
     void *work;
+    bool (*accepts)(void *work, const char *path); /* what another has made */
 } fl_derivation;
 
 /* Either puts another machine's copy at the path, or calls `make`. */
