@@ -12,6 +12,7 @@ from support.accounts import Person, signed_in
 from support.command import Faultline
 from support.inbox import Inbox, envelope, named_crash
 from support.server import Server, eventually
+from support.services.postgres import Postgres
 
 NO_TOKEN = {"FAULTLINE_TOKEN": None}
 
@@ -313,3 +314,25 @@ def test_silent_postgres_holds_up_only_what_needs_it(node, postgres):
     inbox.settle()
     eventually(lambda: person.request("GET", "projects", status=None).status == 200)
     assert inbox.counts() == [("pay", 2)]
+
+
+def test_a_node_leaves_a_host_that_no_longer_takes_writes(node, tmp_path):
+    with Postgres(tmp_path / "old") as old, Postgres(tmp_path / "new") as new:
+        old.settings("shop")
+        new.settings("shop")
+        new.sql("shop", f"ALTER USER CURRENT_USER PASSWORD '{old.password}'")
+        new.password = old.password
+        wait_until_ready(node(FAULTLINE_POSTGRES_URL=new.url("shop")))
+        hosts = old.url("shop").replace("/shop", f",127.0.0.1:{new.port}/shop")
+        server = node(FAULTLINE_POSTGRES_URL=hosts)
+        wait_until_ready(server)
+        make_token(server)
+        old.sql("shop", "ALTER SYSTEM SET default_transaction_read_only = on")
+        old.sql("shop", "SELECT pg_reload_conf()")
+
+        def is_written_to_the_new_host():
+            body = {"name": uuid4().hex}
+            server.post("/api/v1/projects", json_body=body, token=server.token, status=None)
+            return new.sql("shop", "SELECT count(*) FROM projects") != "1"
+
+        eventually(is_written_to_the_new_host)

@@ -11,6 +11,7 @@ static const char session_settings[] = "SET statement_timeout = '10s';"
                                        "SET tcp_keepalives_idle = 10;"
                                        "SET tcp_keepalives_interval = 5;"
                                        "SET tcp_keepalives_count = 3;"
+                                       "SET tcp_user_timeout = '25s';"
                                        "SET client_min_messages = error";
 
 /* An unescaped '@' or '/' spills part of a password into these, which errors repeat. */
@@ -95,6 +96,19 @@ static bool wait_for_result(fl_postgres_connection *connection, uint64_t deadlin
     return true;
 }
 
+/* These would come again on this connection: the server no longer takes writes, a prepared
+ * statement is gone, or a later schema has changed what one returns. */
+static bool needs_new_connection(const PGresult *result) {
+    static const char *const codes[] = {"25006", "26000", "0A000"};
+    const char *code = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+    for (size_t i = 0; code && i < FL_COUNT(codes); i++) {
+        if (strcmp(code, codes[i]) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool check_result(fl_postgres_connection *connection, const PGresult *result,
                          fl_error *error) {
     ExecStatusType status = PQresultStatus(result);
@@ -103,9 +117,11 @@ static bool check_result(fl_postgres_connection *connection, const PGresult *res
     }
     /* Unlike the details, this quotes no row. */
     const char *cause = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
-    return cause && PQstatus(connection->handle) == CONNECTION_OK
-               ? fail_with(cause, error)
-               : give_up_as_broken(connection, error);
+    if (!cause || PQstatus(connection->handle) != CONNECTION_OK) {
+        return give_up_as_broken(connection, error);
+    }
+    return needs_new_connection(result) ? give_up(connection, cause, error)
+                                        : fail_with(cause, error);
 }
 
 /* A script has a result for each statement, and ends at the first that fails. */
