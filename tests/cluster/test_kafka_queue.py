@@ -16,11 +16,12 @@ from confluent_kafka import Consumer, Producer, TopicPartition
 from support.command import HANG_SECONDS
 from support.inbox import Inbox, envelope, named_crash
 from support.server import Server, eventually
-from support.services.kafka import Kafka
+from support.services.kafka import FIND_COORDINATOR, PRODUCE, Kafka
 
 NO_WORKERS = {"FAULTLINE_INBOX_WORKERS": 0}
 ONE_WORKER = {"FAULTLINE_INBOX_WORKERS": 1}
 OUT_OF_ORDER_SEQUENCE_NUMBER, TOPIC_AUTHORIZATION_FAILED, NOT_ENOUGH_REPLICAS = 45, 29, 19
+GROUP_AUTHORIZATION_FAILED, POLICY_VIOLATION = 30, 44
 
 
 @pytest.fixture(scope="module")
@@ -47,13 +48,17 @@ class Topic:
         eventually(lambda: server.get("/ready", status=None).status == 200)
         return Inbox(server)
 
-    def dead_letters(self, *action):
+    def command(self, *action, **options):
         config = self.folder / "settings.yml"
         config.write_text("".join(f"{key}: '{value}'\n" for key, value in self.settings.items()))
-        return self.faultline("dead-letters", *action, "-c", config).stdout
+        return self.faultline("dead-letters", *action, "-c", config, **options)
 
-    def consumer(self):
-        return closing(Consumer(self.client | {"group.id": self.name, "enable.auto.commit": False}))
+    def dead_letters(self, *action):
+        return self.command(*action).stdout
+
+    def consumer(self, suffix=""):
+        group = {"group.id": self.name + suffix, "enable.auto.commit": False}
+        return closing(Consumer(self.client | group))
 
     def read(self, count, suffix=""):
         with self.consumer() as consumer:
@@ -73,16 +78,23 @@ class Topic:
             [place] = consumer.committed([TopicPartition(self.name, 0)], HANG_SECONDS)
             return place.offset, place.metadata or ""
 
-    def commit(self, offset, note=""):
-        with self.consumer() as consumer:
-            place = TopicPartition(self.name, 0, offset, note)
+    def commit(self, offset, note="", suffix=""):
+        with self.consumer(suffix) as consumer:
+            place = TopicPartition(self.name + suffix, 0, offset, note)
             consumer.commit(offsets=[place], asynchronous=False)
 
 
 @pytest.fixture
 def new_topic(kafka, faultline, tmp_path):
     with ExitStack() as servers:
-        yield lambda partitions=1: Topic(kafka, faultline, tmp_path, servers, partitions)
+        yield lambda partitions=1, on=kafka: Topic(on, faultline, tmp_path, servers, partitions)
+
+
+@pytest.fixture
+def admin():
+    """Brokers of this test's own. Name it before `new_topic`, so that it outlasts the servers."""
+    with Kafka(with_admin=True) as brokers:
+        yield brokers
 
 
 def crash_in(function, *items, **fields):
@@ -186,6 +198,7 @@ def test_a_batch_that_cannot_be_stored_waits_and_is_not_blamed(new_topic):
 
 
 def test_without_a_broker_senders_get_503_and_the_server_recovers(new_topic, kafka):
+    kafka.skip_unless_mock()
     topic = new_topic()
     topic.settings["kafka.options"] += ",message.timeout.ms=1500"
     inbox = topic.serve()
@@ -207,8 +220,7 @@ def test_without_a_broker_senders_get_503_and_the_server_recovers(new_topic, kaf
 
 
 def test_a_broker_that_stops_answering_holds_neither_a_sender_nor_the_servers_end(new_topic, kafka):
-    if not kafka.process:
-        pytest.skip("only the mock broker can be made to fail")
+    kafka.skip_unless_mock()
     topic = new_topic()
     topic.settings["kafka.options"] += ",message.timeout.ms=1500"
     inbox = topic.serve()
@@ -231,7 +243,7 @@ def test_a_broker_that_stops_answering_holds_neither_a_sender_nor_the_servers_en
 )
 def test_a_write_that_the_broker_refuses_is_repeated_or_reported(new_topic, kafka, code, status):
     inbox = new_topic().serve()
-    kafka.refuse_next_write(code)
+    kafka.refuse_next(PRODUCE, code)
     body = crash_in("pay")
     inbox.post_envelope(body, status=status)
     eventually(lambda: inbox.post_envelope(body, status=None).status == 200)
@@ -324,6 +336,63 @@ def test_a_message_that_ends_workers_even_as_a_failure_is_only_set_aside(new_top
     inbox.settle()
     assert inbox.server.metrics()['faultline_inbox_events_total{result="failed"}'] == 0
     assert "ended 5 times" in topic.dead_letters("list")
+
+
+def test_topics_are_created_as_documented_once_the_brokers_allow_it(admin, new_topic, faultline):
+    topic = new_topic(5, on=admin)
+    admin.refuse_admin(POLICY_VIOLATION, "topics need a ticket")
+    with Server(faultline, topic.folder / "data", config=topic.settings, env=ONE_WORKER) as server:
+        server.wait_for_log("creating it failed: topics need a ticket")
+        server.get("/ready", status=503)
+        admin.refuse_admin(0)
+        eventually(lambda: server.get("/ready", status=None).status == 200)
+        Inbox(server).send(named_crash("pay"))
+        assert Inbox(server).counts() == [("pay", 1)]
+    safe = {"replicas": 3, "min.insync.replicas": "2"}
+    lasting = {"retention.ms": "-1", "max.message.bytes": str(16 << 20)}
+    assert admin.created_topics() == {
+        topic.name: {"partitions": 5, **safe},
+        f"{topic.name}.dead": {"partitions": 1, **safe, **lasting},
+    }
+
+
+def test_discarded_letters_stay_away_when_the_brokers_forget_the_offset(admin, new_topic):
+    topic = new_topic(on=admin)
+    inbox = topic.serve()
+    topic.write(b"hello")
+    inbox.settle()
+    admin.refuse_admin(TOPIC_AUTHORIZATION_FAILED)
+    warning = topic.command("discard").stderr
+    assert re.search("not deleted.*authorization failed", warning)
+    assert topic.dead_letters("list") == ""
+    topic.commit(0, suffix=".dead")
+    assert "not a message" in topic.dead_letters("list")
+
+    admin.refuse_admin(0)
+    result = topic.command("discard")
+    assert (result.stdout, result.stderr) == ("discarded 1\n", "")
+    topic.commit(0, suffix=".dead")
+    assert topic.dead_letters("list") == ""
+
+
+def test_a_missing_right_to_the_group_is_named(admin, new_topic):
+    topic = new_topic(on=admin)
+    server = topic.serve(NO_WORKERS).server
+    eventually(lambda: len(admin.created_topics()) == 2)
+    server.stop()
+    admin.refuse_next(FIND_COORDINATOR, GROUP_AUTHORIZATION_FAILED, times=200)
+    assert "Group authorization failed" in topic.command("list", status=1).stderr
+
+
+def test_an_offset_past_the_end_hides_no_backlog(new_topic):
+    topic = new_topic()
+    inbox = topic.serve(NO_WORKERS)
+    inbox.post_envelope(crash_in("pay"))
+    topic.commit(50)
+    assert inbox.backlog() == 1
+    start_working(inbox.server)
+    inbox.settle()
+    assert inbox.counts() == [("pay", 1)]
 
 
 def test_a_large_message_goes_through_the_bucket(new_topic, backends):

@@ -203,6 +203,7 @@ def test_killing_a_worker_an_ingest_node_and_the_stores_changes_no_count(storm, 
 
 
 def test_without_the_broker_nothing_is_acknowledged_and_no_count_changes(storm, backends):
+    backends.kafka.skip_unless_mock()
     with storm() as load:
         servers = load.inbox.server
         load.until_each_worker_adds_to(STORED)

@@ -1,4 +1,5 @@
 /* A group of their own, which never has a member, remembers how far they are dealt with. */
+#include "triage/queue/kafka/admin.h"
 #include "triage/queue/kafka/offsets.h"
 #include "triage/queue/kafka/producer.h"
 #include "triage/queue/kafka/record.h"
@@ -54,16 +55,26 @@ static bool read_letters(const letter_reader *reader, fl_kafka_lag *lag, fl_erro
     return ok;
 }
 
-static bool act(const letter_reader *reader, fl_letters_action action, fl_error *error) {
-    fl_kafka_lag lag;
-    bool ok = fl_kafka_lag_measure(reader->handle, reader->kafka.dead_topic, &lag, error);
-    if (ok && lag.count) {
-        ok =
-            read_letters(reader, &lag, error) &&
-            (action == FL_LETTERS_LIST || fl_kafka_commit_offsets(reader->handle, lag.ends, error));
-    } else if (ok && !lag.ends->cnt) {
-        ok = fl_fail(error, "Kafka: there is no topic %s", reader->kafka.dead_topic);
+/* Brokers forget the offset of a group without members, after a week by default. */
+static bool strike_off(const letter_reader *reader, const rd_kafka_topic_partition_list_t *ends,
+                       fl_error *error) {
+    fl_error cause;
+    bool ok = fl_kafka_commit_offsets(reader->handle, ends, error);
+    if (ok && !fl_kafka_delete_records(reader->handle, ends, &cause)) {
+        reader->kafka.options.complain(
+            "the letters were not deleted, and will be back when their group's offset expires",
+            &cause);
     }
+    return ok;
+}
+
+static bool act(const letter_reader *reader, fl_letters_action action, fl_error *error) {
+    const char *topic = reader->kafka.dead_topic;
+    fl_kafka_lag lag;
+    bool ok = fl_kafka_lag_measure(reader->handle, topic, &lag, error) &&
+              (lag.ends->cnt || fl_fail(error, "Kafka: there is no topic %s", topic)) &&
+              (!lag.count || read_letters(reader, &lag, error)) &&
+              (action == FL_LETTERS_LIST || strike_off(reader, lag.ends, error));
     fl_kafka_lag_free(&lag);
     return ok;
 }

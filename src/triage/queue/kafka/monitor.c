@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "io/threads.h"
+#include "triage/queue/kafka/admin.h"
 #include "triage/queue/kafka/offsets.h"
 
 #include <inttypes.h>
@@ -38,32 +39,6 @@ static rd_kafka_NewTopic_t *plan_topic(const fl_kafka *kafka, const char *name, 
     return topic;
 }
 
-static bool check_creation(rd_kafka_event_t *answer, fl_error *error) {
-    if (rd_kafka_event_error(answer)) {
-        return fl_fail(error, "%s", rd_kafka_event_error_string(answer));
-    }
-    size_t count = 0;
-    const rd_kafka_topic_result_t **results =
-        rd_kafka_CreateTopics_result_topics(rd_kafka_event_CreateTopics_result(answer), &count);
-    rd_kafka_resp_err_t code = count ? rd_kafka_topic_result_error(results[0]) : 0;
-    return code == RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS || fl_kafka_check(code, error);
-}
-
-static bool create_topic(fl_kafka_monitor *monitor, rd_kafka_NewTopic_t *topic, fl_error *error) {
-    rd_kafka_AdminOptions_t *options =
-        rd_kafka_AdminOptions_new(monitor->handle, RD_KAFKA_ADMIN_OP_CREATETOPICS);
-    rd_kafka_AdminOptions_set_request_timeout(options, 2 * FL_KAFKA_WAIT_MS, NULL, 0);
-    rd_kafka_queue_t *answers = rd_kafka_queue_new(monitor->handle);
-    rd_kafka_CreateTopics(monitor->handle, &topic, 1, options, answers);
-    rd_kafka_event_t *answer = rd_kafka_queue_poll(answers, -1);
-    bool ok = check_creation(answer, error);
-    rd_kafka_event_destroy(answer);
-    rd_kafka_queue_destroy(answers);
-    rd_kafka_AdminOptions_destroy(options);
-    rd_kafka_NewTopic_destroy(topic);
-    return ok;
-}
-
 /* One that has just been created counts as there when a later look finds it. */
 static bool provide_topic(fl_kafka_monitor *monitor, const char *name, bool *was_missing,
                           fl_error *error) {
@@ -75,7 +50,7 @@ static bool provide_topic(fl_kafka_monitor *monitor, const char *name, bool *was
     *was_missing = true;
     fl_error cause = {"the cluster lists no broker"};
     rd_kafka_NewTopic_t *topic = plan_topic(monitor->client.kafka, name, size.brokers);
-    return (topic && create_topic(monitor, topic, &cause)) ||
+    return (topic && fl_kafka_create_topic(monitor->handle, topic, &cause)) ||
            fl_fail(error, "%s: there is no such topic, and creating it failed: %s", name,
                    cause.message);
 }

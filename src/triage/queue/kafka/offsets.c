@@ -34,13 +34,26 @@ static bool resolve(rd_kafka_t *handle, rd_kafka_topic_partition_list_t *list, f
                                error);
 }
 
+/* Why a group has no coordinator, such as a missing right, is told only to whoever polls. */
+static bool read_committed(rd_kafka_t *handle, rd_kafka_topic_partition_list_t *list,
+                           fl_error *error) {
+    bool ok = fl_kafka_check_each(rd_kafka_committed(handle, list, FL_KAFKA_WAIT_MS), list, error);
+    rd_kafka_message_t *cause = ok ? NULL : rd_kafka_consumer_poll(handle, 0);
+    if (cause) {
+        fl_kafka_check(cause->err, error);
+        rd_kafka_message_destroy(cause);
+    }
+    return ok;
+}
+
+/* An offset past the end is of a log that has since lost records. The group starts that anew. */
 static void count_from(fl_kafka_lag *lag, const rd_kafka_topic_partition_list_t *committed) {
     for (int i = 0; i < committed->cnt; i++) {
         int64_t *start = &lag->starts->elems[i].offset;
         int64_t end = lag->ends->elems[i].offset;
         int64_t done = committed->elems[i].offset;
-        if (done > *start) {
-            *start = done;
+        if (done >= *start) {
+            *start = done <= end ? done : *start;
         } else if (done >= 0) {
             lag->expired += (uint64_t)(*start - done);
         }
@@ -60,9 +73,9 @@ bool fl_kafka_lag_measure(rd_kafka_t *handle, const char *topic, fl_kafka_lag *l
     }
     rd_kafka_topic_partition_list_t *committed =
         list_partitions(topic, size.partitions, RD_KAFKA_OFFSET_INVALID);
-    ok = resolve(handle, lag->ends, error) && resolve(handle, lag->starts, error) &&
-         fl_kafka_check_each(rd_kafka_committed(handle, committed, FL_KAFKA_WAIT_MS), committed,
-                             error);
+    /* All three only grow, so in this order none seems to have overtaken the next. */
+    ok = resolve(handle, lag->starts, error) && read_committed(handle, committed, error) &&
+         resolve(handle, lag->ends, error);
     if (ok) {
         count_from(lag, committed);
     }

@@ -18,7 +18,7 @@ typedef struct {
     uint64_t expired; /* records that the brokers deleted before the group came to them */
 } fl_kafka_lag;
 
-/* The lag is to be freed even after a failure. */
+/* For a handle that is not reading. The lag is to be freed even after a failure. */
 bool fl_kafka_lag_measure(rd_kafka_t *handle, const char *topic, fl_kafka_lag *lag,
                           fl_error *error);
 void fl_kafka_lag_free(fl_kafka_lag *lag);
