@@ -16,7 +16,7 @@ from confluent_kafka import Consumer, Producer, TopicPartition
 from support.command import HANG_SECONDS
 from support.inbox import Inbox, envelope, named_crash
 from support.server import Server, eventually
-from support.services.kafka import FIND_COORDINATOR, PRODUCE, Kafka
+from support.services.kafka import FIND_COORDINATOR, PRODUCE, REAL_BROKER, Kafka
 
 NO_WORKERS = {"FAULTLINE_INBOX_WORKERS": 0}
 ONE_WORKER = {"FAULTLINE_INBOX_WORKERS": 1}
@@ -28,6 +28,13 @@ GROUP_AUTHORIZATION_FAILED, POLICY_VIOLATION = 30, 44
 def kafka():
     with Kafka() as broker:
         yield broker
+
+
+@pytest.fixture(scope="module")
+def deleting():
+    """Brokers that can delete records. librdkafka 2.0.2 leaks when it asks one that cannot."""
+    with Kafka(with_admin=not REAL_BROKER) as brokers:
+        yield brokers
 
 
 class Topic:
@@ -251,8 +258,8 @@ def test_a_write_that_the_broker_refuses_is_repeated_or_reported(new_topic, kafk
     assert inbox.counts() == [("pay", 1)]
 
 
-def test_unreadable_records_become_dead_letters_and_hold_up_nothing(new_topic):
-    topic = new_topic()
+def test_unreadable_records_become_dead_letters_and_hold_up_nothing(new_topic, deleting):
+    topic = new_topic(on=deleting)
     inbox = topic.serve()
     inbox.send(named_crash("before"))
     [good] = (record.value() for record in topic.read(1))
@@ -306,8 +313,8 @@ def test_what_retention_deletes_unread_is_reported(new_topic, kafka):
     topic.serve(NO_WORKERS).server.wait_for_log(r"retention deleted \d+ messages unread")
 
 
-def test_a_message_that_keeps_ending_workers_is_set_aside_and_can_be_replayed(new_topic):
-    topic = new_topic()
+def test_a_message_that_keeps_ending_workers_is_set_aside_and_can_be_replayed(new_topic, deleting):
+    topic = new_topic(on=deleting)
     inbox = topic.serve(NO_WORKERS)
     poison = uuid4().hex
     inbox.post_envelope(crash_in("poison", event_id=poison))
