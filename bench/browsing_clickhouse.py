@@ -17,7 +17,7 @@ from workspace import BENCH, CACHE
 
 FRONT = BENCH.parent / "tests/support/services/chdb_front.py"
 FIELDS = ("number", "bug", "caller", "version", "system", "model", "user", "plan", "days_ago")
-RUNS = 1
+RUNS = 3
 
 # What browsing.py's envelopes come to. Each row of `seed` has what is the same in all of a bug.
 VARIED = f"""
@@ -64,7 +64,7 @@ def multiply(url: str, crashes: Sequence[Crash]) -> None:
     )
     _run(url, rows, "&query=INSERT+INTO+crashes+FORMAT+CSV")
     bug = r"toUInt64(extract(arrayStringConcat(seed.functions), 'Bug(\\d+)'))"
-    for table in ("counts", "events"):
+    for table in ("counts_by_group", "events"):
         _run(url, f"CREATE OR REPLACE TABLE seed ENGINE = Memory AS SELECT * FROM {table}")
         _run(url, f"TRUNCATE TABLE {table}")
         rows = f"SELECT seed.* REPLACE ({VARIED}) FROM crashes JOIN seed ON n_bug = {bug}"

@@ -3,7 +3,6 @@
  *     clickhouse_writing URL DATABASE USER PASSWORD */
 #include "support.h"
 
-#include "base/clock.h"
 #include "triage/events/clickhouse/lookup.h"
 #include "triage/events/clickhouse/schema.h"
 #include "triage/events/clickhouse/store.h"
@@ -46,7 +45,7 @@ static uint64_t ask(const char *question) {
 }
 
 static void run_on_tables(const char *before, const char *after) {
-    static const char *const tables[] = {"counts", "events", "attachments", "sessions",
+    static const char *const tables[] = {FL_CLICKHOUSE_COUNTS, "events", "attachments", "sessions",
                                          "evictions"};
     for (size_t i = 0; i < FL_COUNT(tables); i++) {
         run(fl_arena_printf(&arena, "%s `%s`.%s %s", before, options.database, tables[i], after)
@@ -163,40 +162,56 @@ TEST(copies_count_once_before_and_after_a_merge) {
     run_on_tables("SYSTEM STOP MERGES", "");
     fl_event event = event_at(1, start_ms);
     fl_event sent_again = event_at(1, start_ms + 15 * day_ms);
-    sent_again.group = OTHER_GROUP;
+    sent_again.occurred_ms = event.occurred_ms;
     for (int i = 0; i < 2; i++) {
         add_blindly(event);
         add_blindly(sent_again);
         add_companions(event, i ? FL_SESSION_OK : FL_SESSION_CRASHED);
         add_companions(sent_again, FL_SESSION_OK);
     }
-    assert_int_equal(ask("SELECT count() FROM counts"), 4);
+    assert_int_equal(ask("SELECT count() FROM " FL_CLICKHOUSE_COUNTS), 4);
     for (int i = 0; i < 2; i++) {
-        assert_one_event_in(OTHER_GROUP);
+        assert_one_event_in(GROUP);
         assert_int_equal(attachments_of(1), 1);
         assert_int_equal(health().sessions, 1);
         assert_int_equal(health().crashed_sessions, 1);
         run_on_tables("SYSTEM START MERGES", "");
         run_on_tables("OPTIMIZE TABLE", "FINAL");
     }
-    assert_int_equal(ask("SELECT count() FROM counts"), 2);
+    assert_int_equal(ask("SELECT count() FROM " FL_CLICKHOUSE_COUNTS), 1);
+}
+
+TEST(a_message_that_is_read_again_into_another_group_counts_there_alone) {
+    run_on_tables("SYSTEM STOP MERGES", "");
+    fl_event event = event_at(1, start_ms);
+    for (int i = 0; i < 4; i++) {
+        event.group = i % 2 ? OTHER_GROUP : GROUP;
+        add_blindly(event);
+        assert_one_event_in(event.group);
+    }
+    run_on_tables("SYSTEM START MERGES", "");
+    run_on_tables("OPTIMIZE TABLE", "FINAL");
+    assert_one_event_in(OTHER_GROUP);
 }
 
 static void *race(void *failures) {
+    static atomic_uint writers;
+    fl_group group = writers++ % 2 ? OTHER_GROUP : GROUP;
     fl_event events[BATCH];
     for (size_t i = 0; i < BATCH; i++) {
-        events[i] = event_at(i, fl_wall_ms());
+        events[i] = event_at(i, start_ms + i);
+        events[i].group = group;
     }
     fl_event_batch batch = {.events = events, .event_count = BATCH, .are_events_unknown = true};
     *(atomic_int *)failures += !store->add(store, &batch, NULL);
     return NULL;
 }
 
-TEST(racing_writers_count_once) {
+TEST(racing_writers_that_disagree_count_once) {
     atomic_int failures = 0;
     run_on_threads(race, &failures);
     assert_int_equal(failures, 0);
-    assert_int_equal(counted_in(GROUP), BATCH);
+    assert_int_equal(counted_in(GROUP) + counted_in(OTHER_GROUP), BATCH);
     assert_int_equal(listed().count, BATCH);
 }
 
@@ -271,7 +286,7 @@ TEST(years_of_evicted_events_come_as_counts) {
     STORE(add, &(fl_event_batch){.events = events, .event_count = 2});
     assert_int_equal(counted_in(GROUP), COUNT);
     assert_int_equal(listed().count, 1);
-    assert_int_equal(ask("SELECT uniqExact(user_digest) FROM counts"), 1);
+    assert_int_equal(ask("SELECT uniqExact(user_digest) FROM " FL_CLICKHOUSE_COUNTS), 1);
 }
 
 TEST(age_evicts_to_the_millisecond_and_leaves_the_counts) {
@@ -352,7 +367,7 @@ TEST(deletion_takes_a_release_or_a_project_and_nothing_else) {
     assert_int_equal(attachments_of(2), 1);
     STORE(delete_project, 1);
     const char *projects = "SELECT sum(project) FROM merge(currentDatabase(),"
-                           " '^(events|counts|sessions|attachments)$')";
+                           " '^(events|" FL_CLICKHOUSE_COUNTS "|sessions|attachments)$')";
     assert_int_equal(ask(projects), 4 * 2);
     add_one(events[2]);
     assert_one_event_in(GROUP);
@@ -376,6 +391,24 @@ TEST(nodes_that_start_together_make_one_schema) {
     assert_int_equal(ask("SELECT max(version) FROM versions"), FL_CLICKHOUSE_SCHEMA_VERSION);
 }
 
+TEST(the_counts_of_the_first_schema_are_carried_over) {
+    fl_event event = event_at(1, start_ms);
+    add_one(event);
+    event.group = OTHER_GROUP;
+    STORE(revise, &event, 1);
+    run("CREATE TABLE counts ENGINE = ReplacingMergeTree(version) ORDER BY (project, id)"
+        " AS SELECT * FROM " FL_CLICKHOUSE_COUNTS " WHERE weight != 0");
+    run("DROP TABLE " FL_CLICKHOUSE_COUNTS);
+    run("TRUNCATE TABLE versions");
+    run("INSERT INTO versions VALUES (0, 1)");
+    store->close(store);
+    store = fl_clickhouse_events_open(&options, &error);
+    assert_one_event_in(OTHER_GROUP);
+    assert_int_equal(ask("SELECT count() FROM system.tables"
+                         " WHERE database = currentDatabase() AND name = 'counts'"),
+                     0);
+}
+
 TEST(a_later_schema_is_refused) {
     run("INSERT INTO versions VALUES (0, 99)");
     fl_event_store *older = fl_clickhouse_events_open(&options, &error);
@@ -392,7 +425,8 @@ int main(int count, char **words) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nodes_that_start_together_make_one_schema),
         EMPTYING(copies_count_once_before_and_after_a_merge),
-        EMPTYING(racing_writers_count_once),
+        EMPTYING(a_message_that_is_read_again_into_another_group_counts_there_alone),
+        EMPTYING(racing_writers_that_disagree_count_once),
         EMPTYING(a_write_that_stopped_between_the_tables_is_made_whole),
         EMPTYING(known_and_repeated_events_are_left_alone),
         EMPTYING(a_revision_outlasts_a_late_copy),
@@ -403,6 +437,7 @@ int main(int count, char **words) {
         EMPTYING(counts_past_their_share_of_the_cap_go_by_weeks),
         EMPTYING(deletion_takes_a_release_or_a_project_and_nothing_else),
         EMPTYING(a_large_store_looks_for_ids_only_among_recent_events),
+        EMPTYING(the_counts_of_the_first_schema_are_carried_over),
         cmocka_unit_test(a_later_schema_is_refused),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);

@@ -101,7 +101,7 @@ def test_replicas_get_the_schema_the_events_and_their_removal(serve, tmp_path):
         eventually(lambda: all(inbox.counts() == [("pay", 2)] for inbox in inboxes))
 
         assert inboxes[1].request("DELETE", "releases/shop@1.0").json == {"deleted_events": 1}
-        eventually(lambda: count_on(pair[0], "counts") == 1)
+        eventually(lambda: count_on(pair[0], "counts_by_group") == 1)
 
         serve("--inbox-max-age", "1s", config=configs[0] | {"inbox_max_size": 1})
         eventually(lambda: count_on(pair[1], "events") == 0)

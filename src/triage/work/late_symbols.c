@@ -9,7 +9,11 @@
 #include <sys/stat.h>
 
 enum {
-    EVENTS_AT_ONCE = 64,
+    /* ClickHouse reads a column of every kept event for each page, so pages of small events grow.
+     */
+    FIRST_PAGE = 64,
+    LARGEST_PAGE = 1024,
+    ROOMY_PAGE_BYTES = 4 << 20,
     FETCH_SECONDS = 10, /* a download that takes longer goes on, and a later sweep finds it */
     FIRST_PAUSE_MS = 500,
     SLOW_LISTING_MS = 1000,
@@ -81,13 +85,15 @@ static bool revise_page(fl_sweeper *sweeper, fl_uuid image, fl_event_page *page,
     const fl_plant *plant = sweeper->plant;
     fl_event_reader reader = {.places = &plant->symbols, .registry = plant->registry};
     fl_event_list list = {0};
-    fl_group former_groups[EVENTS_AT_ONCE];
+    fl_group former_groups[LARGEST_PAGE];
     size_t count = 0;
+    size_t bytes = 0;
     bool ok = plant->events->lacking(plant->events, image, *page, &reader.arena, &list, error);
     for (size_t i = 0; ok && i < list.count; i++) {
         fl_event event = list.items[i];
         page->after = (fl_event_position){event.received_ms, event.id};
         former_groups[count] = event.group;
+        bytes += event.original.len;
         if (fl_reread(plant, &reader, &event)) {
             list.items[count++] = event;
         }
@@ -97,7 +103,9 @@ static bool revise_page(fl_sweeper *sweeper, fl_uuid image, fl_event_page *page,
              plant->events->revise(plant->events, list.items, count, error);
         sweeper->revised += ok ? count : 0;
     }
-    page->limit = list.count ? page->limit : 0;
+    size_t next_limit =
+        bytes < ROOMY_PAGE_BYTES ? fl_min(2 * page->limit, LARGEST_PAGE) : FIRST_PAGE;
+    page->limit = list.count ? next_limit : 0;
     fl_event_reader_free(&reader);
     return ok;
 }
@@ -105,7 +113,7 @@ static bool revise_page(fl_sweeper *sweeper, fl_uuid image, fl_event_page *page,
 static bool try_image(fl_sweeper *sweeper, fl_uuid image, fl_error *error) {
     bool is_found = true;
     bool ok = !sweeper->asks_sources || ask_sources(sweeper->plant, image, &is_found, error);
-    fl_event_page page = {.limit = EVENTS_AT_ONCE};
+    fl_event_page page = {.limit = FIRST_PAGE};
     while (ok && is_found && page.limit && !*sweeper->is_stopping) {
         ok = revise_page(sweeper, image, &page, error);
     }

@@ -56,6 +56,7 @@ bool fl_clickhouse_facets(fl_event_store *self, const fl_event_filter *filter,
               ") GROUP BY facet, name ORDER BY facet, min(first_ms), name LIMIT %d BY facet)"
               " ARRAY JOIN ranking AS best ORDER BY facet, name, best.1, best.3",
               MAX_TAG_KEYS);
+    fl_clickhouse_put_separate_partitions(&sql, fl_clickhouse_of(self));
     fl_row_list list;
     bool ok = fl_clickhouse_select_list(fl_clickhouse_of(self), &sql, read_facet_value,
                                         sizeof(fl_facet_value), arena, &list, error);

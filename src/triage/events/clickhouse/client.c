@@ -211,9 +211,10 @@ static bool prepare(fl_clickhouse *client, bool is_probe, fl_error *error) {
     }
     client->is_current = major >= FIRST_CURRENT_MAJOR;
     fl_clickhouse_layout layout = {client->options.database, client->options.cluster,
-                                   client->is_current};
+                                   client->is_current, version};
+    bool is_due = version < FL_CLICKHOUSE_SCHEMA_VERSION;
     bool ok = true;
-    for (size_t step = 0; ok && !version && fl_clickhouse_put_schema_step(&sql, &layout, step);
+    for (size_t step = 0; ok && is_due && fl_clickhouse_put_schema_step(&sql, &layout, step);
          step++) {
         ok = ask(client, &sql, false, &(uint64_t){0}, error);
     }
@@ -256,6 +257,11 @@ bool fl_clickhouse_select(fl_clickhouse *client, fl_buffer *sql, fl_arena *arena
     *rows = fl_cursor_of(fl_str_as_bytes(answer.ptr ? answer : FL_NO_STR));
     fl_buffer_free(&r.answer);
     return ok && (answer.ptr || fl_fail_memory(error));
+}
+
+void fl_clickhouse_put_separate_partitions(fl_buffer *sql, fl_clickhouse *client) {
+    fl_put(sql,
+           client->is_current ? " SETTINGS do_not_merge_across_partitions_select_final = 1" : "");
 }
 
 bool fl_clickhouse_select_numbers(fl_clickhouse *client, fl_buffer *sql, uint64_t *numbers,

@@ -24,6 +24,9 @@ bool fl_clickhouse_select_numbers(fl_clickhouse *client, fl_buffer *sql, uint64_
 bool fl_clickhouse_insert(fl_clickhouse *client, const char *table, fl_buffer *rows,
                           fl_error *error);
 
+/* Ends a query in which a row's copies share its partition, which makes FINAL far quicker. */
+void fl_clickhouse_put_separate_partitions(fl_buffer *sql, fl_clickhouse *client);
+
 /* Literals, in which any bytes stay text. An id's can be compared with a FixedString(16). */
 void fl_clickhouse_put_text(fl_buffer *sql, fl_str text);
 void fl_clickhouse_put_id(fl_buffer *sql, fl_uuid id);

@@ -20,6 +20,7 @@ bool fl_clickhouse_group_totals(fl_event_store *self, const fl_event_filter *fil
     fl_put(&sql, "SELECT group_id, sum(weight), min(occurred_ms), max(occurred_ms)");
     fl_clickhouse_put_counted(&sql, filter);
     fl_put(&sql, " GROUP BY group_id ORDER BY group_id");
+    fl_clickhouse_put_separate_partitions(&sql, fl_clickhouse_of(self));
     fl_row_list list;
     bool ok = fl_clickhouse_select_list(fl_clickhouse_of(self), &sql, read_total,
                                         sizeof(fl_group_total), arena, &list, error);
@@ -33,6 +34,7 @@ static bool fill_lines(fl_event_store *self, fl_buffer *sql, const fl_timeline *
     for (size_t i = 0; i < line_count; i++) {
         memset(lines[i].counts, 0, lines[i].step_count * sizeof(uint64_t));
     }
+    fl_clickhouse_put_separate_partitions(sql, fl_clickhouse_of(self));
     fl_arena arena = {0};
     fl_cursor rows;
     bool ok = fl_clickhouse_select(fl_clickhouse_of(self), sql, &arena, &rows, error);
@@ -106,6 +108,7 @@ static bool count_all_users(fl_event_store *self, const fl_event_filter *filter,
     fl_buffer sql = {0};
     fl_put(&sql, "SELECT ");
     put_users(&sql, filter);
+    fl_clickhouse_put_separate_partitions(&sql, fl_clickhouse_of(self));
     return fl_clickhouse_select_numbers(fl_clickhouse_of(self), &sql, all, 1, error);
 }
 

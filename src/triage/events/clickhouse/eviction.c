@@ -21,7 +21,7 @@ typedef struct {
 } family;
 
 static const family kept = {{"events", "attachments"}};
-static const family counted = {{"counts", "sessions"}};
+static const family counted = {{FL_CLICKHOUSE_COUNTS, "sessions"}};
 
 typedef struct {
     uint64_t bytes, partition_count;
@@ -134,7 +134,7 @@ static bool evict_oldest(fl_clickhouse *client, const usage *used, uint64_t byte
     return fl_clickhouse_delete_rows(client, kept.tables, FL_COUNT(kept.tables), &condition, error);
 }
 
-/* An event goes before its count does. */
+/* The events that had come by the end of the week go with it. */
 static bool drop_oldest_counts(fl_clickhouse *client, uint64_t week, fl_error *error) {
     return evict_by_age(client, (week + 1) * FL_CLICKHOUSE_WEEK_MS, error) &&
            drop_partition(client, &counted, week, error);

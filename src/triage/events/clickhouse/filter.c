@@ -1,5 +1,6 @@
 #include "triage/events/clickhouse/filter.h"
 
+#include "triage/events/clickhouse/schema.h"
 #include "triage/events/clickhouse/store.h"
 
 #include <inttypes.h>
@@ -66,7 +67,7 @@ static void put_search(fl_buffer *sql, fl_str text) {
 }
 
 void fl_clickhouse_put_filter(fl_buffer *sql, const fl_event_filter *filter) {
-    fl_printf(sql, "project = %" PRIu64 " AND group_id != 0", filter->project);
+    fl_printf(sql, "project = %" PRIu64 " AND group_id != 0 AND weight != 0", filter->project);
     fl_clickhouse_put_period(sql, "occurred_ms", filter);
     /* Nothing occurs after it is received, and this is what passes over the older partitions. */
     fl_clickhouse_put_period(sql, "received_ms", &(fl_event_filter){.since_ms = filter->since_ms});
@@ -89,7 +90,7 @@ void fl_clickhouse_put_filter(fl_buffer *sql, const fl_event_filter *filter) {
 }
 
 void fl_clickhouse_put_counted(fl_buffer *sql, const fl_event_filter *filter) {
-    fl_put(sql, " FROM counts FINAL");
+    fl_put(sql, " FROM " FL_CLICKHOUSE_COUNTS " FINAL");
     /* From version 26.3, FINAL merges every partition before it looks at a WHERE. */
     if (filter->since_ms) {
         fl_printf(sql, " PREWHERE received_ms >= %" PRIu64, filter->since_ms);

@@ -88,6 +88,7 @@ bool fl_clickhouse_event(fl_event_store *self, uint64_t project, fl_uuid id, fl_
 
 typedef struct {
     fl_clickhouse *client;
+    const char *candidates; /* a table, and the start of a WHERE */
     fl_buffer condition;
     bool wants_originals;
     fl_event_page page; /* what is left of it */
@@ -119,7 +120,8 @@ static fl_event_position position_of(const fl_event *event) {
 static bool find_candidates(const page_search *search, size_t limit, fl_arena *arena,
                             fl_row_list *keys, fl_error *error) {
     fl_buffer sql = {0};
-    fl_put(&sql, "SELECT " KEY_COLUMNS " FROM events WHERE " FL_CLICKHOUSE_IS_KEPT " AND ");
+    fl_printf(&sql, "SELECT " KEY_COLUMNS " FROM %s " FL_CLICKHOUSE_IS_KEPT " AND ",
+              search->candidates);
     put_wanted(&sql, search);
     fl_printf(&sql, NEWEST_FIRST " LIMIT %zu", limit);
     return fl_clickhouse_select_list(search->client, &sql, read_key, sizeof(fl_event), arena, keys,
@@ -181,7 +183,15 @@ static bool fill_page(page_search *search, fl_event_list *events, fl_error *erro
 
 bool fl_clickhouse_list(fl_event_store *self, const fl_event_filter *filter, fl_event_page page,
                         fl_arena *arena, fl_event_list *events, fl_error *error) {
-    page_search search = {.client = fl_clickhouse_of(self), .page = page, .arena = arena};
+    page_search search = {.client = fl_clickhouse_of(self),
+                          .candidates = "events WHERE",
+                          .page = page,
+                          .arena = arena};
+    if (page.wants_failures || filter->group_count) {
+        /* A group's counts lie together. They outlive their events, so the oldest are left out. */
+        search.candidates =
+            FL_CLICKHOUSE_COUNTS " WHERE received_ms >= (SELECT min(received_ms) FROM events) AND";
+    }
     if (page.wants_failures) {
         fl_printf(&search.condition, "project = %" PRIu64 " AND group_id = 0", filter->project);
     } else {
@@ -192,8 +202,11 @@ bool fl_clickhouse_list(fl_event_store *self, const fl_event_filter *filter, fl_
 
 bool fl_clickhouse_lacking(fl_event_store *self, fl_uuid image, fl_event_page page, fl_arena *arena,
                            fl_event_list *events, fl_error *error) {
-    page_search search = {
-        .client = fl_clickhouse_of(self), .wants_originals = true, .page = page, .arena = arena};
+    page_search search = {.client = fl_clickhouse_of(self),
+                          .candidates = "events WHERE",
+                          .wants_originals = true,
+                          .page = page,
+                          .arena = arena};
     fl_put(&search.condition, "arrayExists(image -> image = ");
     fl_clickhouse_put_id(&search.condition, image);
     fl_put(&search.condition, ", lacking_ids)");

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { IDS_AT_ONCE = 4096, LEAST_REACH_MS = 60000, REACH_LIFE_MS = 10000 };
+enum { LEAST_REACH_MS = 60000, REACH_LIFE_MS = 10000 };
 
 /* The key that has this id, or else the free one where it belongs. */
 static uint64_t key_of(const fl_id_lookup *lookup, uint64_t project, fl_uuid id) {
@@ -58,28 +58,39 @@ static bool renew_reach(fl_clickhouse_events *store, fl_error *error) {
     return true;
 }
 
-/* Two sets cost half as much as one of pairs. A pair that was not asked for is passed over. */
-static void put_question(fl_buffer *sql, const fl_event *events, size_t count, uint64_t reach_ms) {
-    uint64_t first_ms = UINT64_MAX;
-    fl_put(sql, "SELECT project, id, version, received_ms FROM events PREWHERE id IN (");
+size_t fl_id_lookup_place(const fl_id_lookup *lookup, uint64_t project, fl_uuid id) {
+    return fl_map_get(&lookup->places, key_of(lookup, project, id));
+}
+
+void fl_put_is_among(fl_buffer *sql, const fl_event *events, size_t count) {
+    fl_put(sql, "id IN (");
     for (size_t i = 0; i < count; i++) {
         fl_clickhouse_put_id(sql, events[i].id);
         fl_put_char(sql, i + 1 < count ? ',' : ')');
-        first_ms = fl_min(first_ms, events[i].received_ms);
     }
-    fl_printf(sql, " WHERE project IN (%" PRIu64, events->project);
+    fl_printf(sql, " AND project IN (%" PRIu64, events->project);
     for (size_t i = 1; i < count; i++) {
         if (events[i].project != events[i - 1].project) {
             fl_printf(sql, ",%" PRIu64, events[i].project);
         }
     }
-    fl_printf(sql, ") AND received_ms >= %" PRIu64, first_ms - fl_min(first_ms, reach_ms));
+    fl_put_char(sql, ')');
+}
+
+static void put_question(fl_buffer *sql, const fl_event *events, size_t count, uint64_t reach_ms) {
+    uint64_t first_ms = UINT64_MAX;
+    for (size_t i = 0; i < count; i++) {
+        first_ms = fl_min(first_ms, events[i].received_ms);
+    }
+    fl_put(sql, "SELECT project, id, version, received_ms FROM events PREWHERE ");
+    fl_put_is_among(sql, events, count);
+    fl_printf(sql, " WHERE received_ms >= %" PRIu64, first_ms - fl_min(first_ms, reach_ms));
 }
 
 static void note_stored(fl_id_lookup *lookup, fl_cursor *row) {
     uint64_t project = fl_read_u64(row);
     fl_uuid id = fl_clickhouse_read_id(row);
-    uint64_t place = fl_map_get(&lookup->places, key_of(lookup, project, id));
+    size_t place = fl_id_lookup_place(lookup, project, id);
     fl_stored_id found = {.version = fl_read_u64(row)};
     found.received_ms = fl_read_u64(row);
     if (place && found.version > lookup->stored[place - 1].version) {
@@ -92,7 +103,7 @@ static bool run_from(fl_id_lookup *lookup, size_t start, fl_clickhouse_events *s
     fl_buffer sql = {0};
     fl_arena arena = {0};
     fl_cursor rows;
-    put_question(&sql, lookup->events + start, fl_min(IDS_AT_ONCE, lookup->count - start),
+    put_question(&sql, lookup->events + start, fl_min(FL_IDS_AT_ONCE, lookup->count - start),
                  store->reach_ms);
     bool ok = fl_clickhouse_select(store->client, &sql, &arena, &rows, error);
     while (fl_cursor_left(&rows)) {
@@ -105,7 +116,7 @@ static bool run_from(fl_id_lookup *lookup, size_t start, fl_clickhouse_events *s
 bool fl_id_lookup_run(fl_id_lookup *lookup, fl_event_store *store, fl_error *error) {
     fl_clickhouse_events *events = (fl_clickhouse_events *)store;
     bool ok = true;
-    for (size_t start = 0; ok && start < lookup->count; start += IDS_AT_ONCE) {
+    for (size_t start = 0; ok && start < lookup->count; start += FL_IDS_AT_ONCE) {
         ok = renew_reach(events, error) && run_from(lookup, start, events, error);
     }
     return ok;

@@ -5,10 +5,11 @@
  * found. A copy that is missed replaces the earlier one. */
 #pragma once
 
+#include "base/buffer.h"
 #include "base/map.h"
 #include "triage/events/event_store.h"
 
-enum { FL_IDS_IN_REACH = 1000000 };
+enum { FL_IDS_IN_REACH = 1000000, FL_IDS_AT_ONCE = 4096 };
 
 typedef struct {
     uint64_t version; /* 0 if it is not stored */
@@ -28,6 +29,13 @@ bool fl_id_lookup_start(fl_id_lookup *lookup, const fl_event *events, size_t cou
                         fl_error *error);
 bool fl_id_lookup_run(fl_id_lookup *lookup, fl_event_store *store, fl_error *error);
 void fl_id_lookup_free(fl_id_lookup *lookup);
+
+/* Of the first event with this id, from 1. Else 0. */
+size_t fl_id_lookup_place(const fl_id_lookup *lookup, uint64_t project, fl_uuid id);
+
+/* A condition that these events pass, as does the id of one with the project of another: two sets
+ * cost half as much as one of pairs. */
+void fl_put_is_among(fl_buffer *sql, const fl_event *events, size_t count);
 
 static inline bool fl_id_lookup_is_new(const fl_id_lookup *lookup, size_t index) {
     return !lookup->stored[index].version && !lookup->stored[index].is_repeat;

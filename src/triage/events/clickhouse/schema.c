@@ -10,32 +10,33 @@
 
 typedef struct {
     const char *name, *columns, *order;
+    const char *time;      /* by which it is partitioned */
     unsigned partition_ms; /* 0 for a table of a few rows */
     unsigned granularity;  /* small where single large rows are looked up */
 } table;
 
-/* Copies of an event may differ in all but their project and id, so nothing else is in a key. */
 static const table tables[] = {
-    {"counts", COUNT_COLUMNS, "project, id", FL_CLICKHOUSE_WEEK_MS, 8192},
+    {FL_CLICKHOUSE_COUNTS, COUNT_COLUMNS, "project, group_id, id", FL_CLICKHOUSE_COUNTED_TIME,
+     FL_CLICKHOUSE_WEEK_MS, 2048},
     {"events",
      COUNT_COLUMNS ",\n"
                    "  failure String, culprit String, os_build $, user_id String,\n"
                    "  lacking_ids Array(FixedString(16)), lacking_names Array($),\n"
                    "  lacking_archs Array($), lacking_is_system Array(UInt8),\n"
                    "  stored_size UInt64, detail String~, original String~",
-     "project, id", FL_CLICKHOUSE_DAY_MS, 256},
+     "project, id", "received_ms", FL_CLICKHOUSE_DAY_MS, 256},
     {"attachments",
      "project UInt64, event_id FixedString(16), position UInt32, version UInt64,\n"
      "  received_ms UInt64, name String, content_type $, size UInt64,\n"
      "  stored_size UInt64, contents String~",
-     "project, event_id, position", FL_CLICKHOUSE_DAY_MS, 32},
+     "project, event_id, position", "received_ms", FL_CLICKHOUSE_DAY_MS, 32},
     {"sessions",
      "project UInt64, id FixedString(16), version UInt64, received_ms UInt64,\n"
      "  started_ms UInt64, weight UInt64, user_digest UInt64,\n"
      "  has_crashed UInt8, release $, environment $",
-     "project, id, has_crashed, user_digest", FL_CLICKHOUSE_WEEK_MS, 8192},
-    {"evictions", "scope UInt8, version UInt64, before_ms UInt64", "scope", 0, 8192},
-    {"versions", "scope UInt8, version UInt64", "scope", 0, 8192},
+     "project, id, has_crashed, user_digest", "received_ms", FL_CLICKHOUSE_WEEK_MS, 8192},
+    {"evictions", "scope UInt8, version UInt64, before_ms UInt64", "scope", NULL, 0, 8192},
+    {"versions", "scope UInt8, version UInt64", "scope", NULL, 0, 8192},
 };
 
 static void put_columns(fl_buffer *sql, const char *columns, bool is_current) {
@@ -71,7 +72,7 @@ static void put_table(fl_buffer *sql, const fl_clickhouse_layout *layout, const 
         fl_put(sql, "ReplacingMergeTree(version)");
     }
     if (t->partition_ms) {
-        fl_printf(sql, "\nPARTITION BY intDiv(received_ms, %u)", t->partition_ms);
+        fl_printf(sql, "\nPARTITION BY intDiv(%s, %u)", t->time, t->partition_ms);
     }
     fl_printf(sql, "\nORDER BY (%s)\nSETTINGS index_granularity = %u", t->order, t->granularity);
     if (layout->is_current && !*layout->cluster) {
@@ -83,14 +84,26 @@ static void put_table(fl_buffer *sql, const fl_clickhouse_layout *layout, const 
 
 bool fl_clickhouse_put_schema_step(fl_buffer *sql, const fl_clickhouse_layout *layout,
                                    size_t step) {
+    const char *database = layout->database;
+    /* Version 1 had the same columns in `counts`, ordered by project and id. */
+    bool has_old_counts = layout->version == 1;
+    size_t version_step = FL_COUNT(tables) + 1 + has_old_counts;
     if (step == 0) {
-        fl_printf(sql, "CREATE DATABASE IF NOT EXISTS `%s`", layout->database);
+        fl_printf(sql, "CREATE DATABASE IF NOT EXISTS `%s`", database);
         put_cluster(sql, layout);
     } else if (step <= FL_COUNT(tables)) {
         put_table(sql, layout, &tables[step - 1]);
-    } else if (step == FL_COUNT(tables) + 1) {
-        fl_printf(sql, "INSERT INTO `%s`.versions VALUES (0, %d)", layout->database,
+    } else if (step < version_step) {
+        fl_printf(sql,
+                  "INSERT INTO `%s`." FL_CLICKHOUSE_COUNTS " SELECT * FROM `%s`.counts FINAL%s",
+                  database, database,
+                  layout->is_current ? " SETTINGS max_partitions_per_insert_block = 0" : "");
+    } else if (step == version_step) {
+        fl_printf(sql, "INSERT INTO `%s`.versions VALUES (0, %d)", database,
                   FL_CLICKHOUSE_SCHEMA_VERSION);
+    } else if (step == version_step + 1 && has_old_counts) {
+        fl_printf(sql, "DROP TABLE IF EXISTS `%s`.counts", database);
+        put_cluster(sql, layout);
     } else {
         return false;
     }

@@ -1,9 +1,12 @@
 /* An event is known once it is in `events`, so that is written last: whatever stops before it is
  * done again in full, and the copies that this leaves are read as one. */
 #include "base/clock.h"
+#include "base/vec.h"
 #include "triage/events/clickhouse/lookup.h"
 #include "triage/events/clickhouse/rows.h"
+#include "triage/events/clickhouse/schema.h"
 #include "triage/events/clickhouse/store.h"
+#include "triage/events/clickhouse/withdrawals.h"
 #include "triage/user_digest.h"
 
 #include <stdatomic.h>
@@ -67,31 +70,47 @@ bool fl_clickhouse_keep_unknown(fl_event_store *self, fl_event *events, size_t *
 }
 
 typedef struct {
-    fl_buffer counts, events;
-} event_rows;
+    fl_buffer count_rows, event_rows;
+    /* Those that are kept, and so may have been read before. */
+    FL_VEC(fl_event) events;
+    FL_VEC(uint64_t) versions;
+} insertion;
 
-static bool put_event(event_rows *rows, const fl_event *event, uint64_t version, fl_error *error) {
+static bool put_event(insertion *all, const fl_event *event, uint64_t version, fl_error *error) {
     uint64_t user = 0;
     bool ok = digest_of(event->user, event->user_digest, &user, error);
-    fl_put_count_row(&rows->counts, event, user, version);
-    if (!event->is_evicted) {
-        fl_put_event_row(&rows->events, event, user, version);
+    fl_put_count_row(&all->count_rows, event, user, version);
+    if (!ok || event->is_evicted) {
+        return ok;
     }
-    return ok;
+    fl_put_event_row(&all->event_rows, event, user, version);
+    return (fl_vec_push(&all->events, *event) && fl_vec_push(&all->versions, version)) ||
+           fl_fail_memory(error);
+}
+
+static bool insert_counts(fl_clickhouse *client, insertion *all, fl_error *error) {
+    return fl_put_withdrawals(&all->count_rows, client, all->events.items, all->versions.items,
+                              all->events.count, error) &&
+           fl_clickhouse_insert(client, FL_CLICKHOUSE_COUNTS, &all->count_rows, error);
 }
 
 /* Frees the rows, and inserts them only if `is_ready`. */
-static bool insert_events(fl_clickhouse *client, event_rows *rows, bool is_ready, fl_error *error) {
-    bool ok = is_ready && fl_clickhouse_insert(client, "counts", &rows->counts, error) &&
-              fl_clickhouse_insert(client, "events", &rows->events, error);
-    fl_buffer_free(&rows->counts);
-    fl_buffer_free(&rows->events);
+static bool insert_events(fl_clickhouse *client, insertion *all, bool is_ready, fl_error *error) {
+    /* A count and the withdrawal of an earlier one go in together. */
+    bool ok = is_ready && insert_counts(client, all, error);
+    /* Of two workers that did so at the same instant, the later one now sees the other's. */
+    ok = ok && insert_counts(client, all, error) &&
+         fl_clickhouse_insert(client, "events", &all->event_rows, error);
+    fl_buffer_free(&all->count_rows);
+    fl_buffer_free(&all->event_rows);
+    fl_vec_free(&all->events);
+    fl_vec_free(&all->versions);
     return ok;
 }
 
 static bool add_events(fl_event_store *self, const fl_event_batch *batch, fl_error *error) {
     fl_id_lookup lookup;
-    event_rows rows = {0};
+    insertion rows = {0};
     bool ok = fl_id_lookup_start(&lookup, batch->events, batch->event_count, error) &&
               (batch->are_events_unknown || fl_id_lookup_run(&lookup, self, error));
     uint64_t version = take_stamps(1);
@@ -137,7 +156,7 @@ bool fl_clickhouse_add(fl_event_store *self, const fl_event_batch *batch, fl_err
 bool fl_clickhouse_revise(fl_event_store *self, const fl_event *events, size_t count,
                           fl_error *error) {
     fl_id_lookup lookup;
-    event_rows rows = {0};
+    insertion rows = {0};
     bool ok =
         fl_id_lookup_start(&lookup, events, count, error) && fl_id_lookup_run(&lookup, self, error);
     uint64_t stamp = take_stamps(1);
