@@ -20,7 +20,7 @@ FIELDS = ("number", "bug", "caller", "version", "system", "model", "user", "plan
 RUNS = 3
 
 # What browsing.py's envelopes come to. Each row of `seed` has what is the same in all of a bug.
-VARIED = f"""
+VARIED = """
     MD5(toString(n_number)) AS id,
     seed.received_ms - n_days_ago * 86400000 AS received_ms,
     seed.received_ms - n_days_ago * 86400000 AS occurred_ms,
@@ -29,7 +29,14 @@ VARIED = f"""
     'iOS 17.' || n_system AS os,
     'iPhone' || n_model || ',1' AS device,
     ['plan', 'region'] AS tag_keys,
-    ['plan-' || n_plan, 'region-' || n_user % 150] AS tag_values,
+    ['plan-' || n_plan, 'region-' || n_user % 150] AS tag_values
+"""
+STACK = "cityHash64(n_bug, n_caller) AS stack"
+VARIED_STACK = f"""
+    {STACK},
+    seed.received_ms - n_days_ago * 86400000 AS received_ms,
+    seed.received_ms - n_days_ago * 86400000 AS occurred_ms,
+    'shop@1.' || n_version AS release,
     arrayPushBack(
         arrayPopBack(seed.functions),
         '-[ShopController' || (n_bug * {CALLERS} + n_caller) % {FUNCTIONS}
@@ -63,12 +70,18 @@ def multiply(url: str, crashes: Sequence[Crash]) -> None:
         for c in crashes
     )
     _run(url, rows, "&query=INSERT+INTO+crashes+FORMAT+CSV")
-    bug = r"toUInt64(extract(arrayStringConcat(seed.functions), 'Bug(\\d+)'))"
-    for table in ("counts_by_group", "events"):
+    bug = r"toUInt64(extract(arrayStringConcat(functions), 'Bug(\\d+)'))"
+    bugs = f"SELECT {bug} AS bug, stack AS s, id AS i FROM stacks JOIN counts_by_group USING stack"
+    _run(url, f"CREATE TABLE bugs ENGINE = Memory AS {bugs}")
+    for table, varied, link in (
+        ("stacks", VARIED_STACK, "seed.stack = s"),
+        ("counts_by_group", f"{VARIED}, {STACK}", "seed.id = i"),
+        ("events", VARIED, "seed.id = i"),
+    ):
         _run(url, f"CREATE OR REPLACE TABLE seed ENGINE = Memory AS SELECT * FROM {table}")
         _run(url, f"TRUNCATE TABLE {table}")
-        rows = f"SELECT seed.* REPLACE ({VARIED}) FROM crashes JOIN seed ON n_bug = {bug}"
-        _run(url, f"INSERT INTO {table} {rows}")
+        joined = f"crashes JOIN bugs ON n_bug = bug JOIN seed ON {link}"
+        _run(url, f"INSERT INTO {table} SELECT seed.* REPLACE ({varied}) FROM {joined}")
 
 
 def main() -> int:

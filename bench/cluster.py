@@ -25,6 +25,7 @@ from serving import Server, serve
 from workspace import BENCH, CACHE
 
 RUNS = 3
+STORM_SECONDS = 12  # past the first seconds, in which workers store small batches
 PARTITIONS = 64  # the mock keeps 5 MB of each
 PAUSE_SECONDS = 0.1  # asking for the backlog takes time from a web node and the broker
 TARGET_OVERHEAD = 0.25
@@ -58,18 +59,18 @@ def _stored(server: Server) -> int:
     return int(server.get(f"{PROJECT}/overview")["events"])
 
 
-def _run(installation: Installation, events: Events) -> Run:
+def _run(installation: Installation, events: Events, seconds: int = STORM_SECONDS) -> Run:
     dashboard, processes = installation.dashboard, installation.processes
     earlier = _stored(dashboard)
     before = {name: _processor_seconds(pid) for name, pid in processes.items()}
     started = time.monotonic()
-    load = send(installation.entrance, dashboard, events)
+    load = send(installation.entrance, dashboard, events, seconds)
     await_storing(dashboard, PAUSE_SECONDS)
-    seconds = time.monotonic() - started
+    elapsed = time.monotonic() - started
     spent = {name: _processor_seconds(pid) - before[name] for name, pid in processes.items()}
     stored = _stored(dashboard) - earlier
     costs = {name: each / stored for name, each in spent.items()}
-    return Run(stored / seconds, costs, check_stored(dashboard, events, load, stored))
+    return Run(stored / elapsed, costs, check_stored(dashboard, events, load, stored))
 
 
 def _start_single(folder: Path, running: ExitStack) -> Installation:
@@ -79,7 +80,8 @@ def _start_single(folder: Path, running: ExitStack) -> Installation:
 
 def _start_cluster(folder: Path, running: ExitStack) -> Installation:
     sys.path.append(str(BENCH.parent / "tests"))
-    backends = running.enter_context(import_module("support.cluster").Backends(folder))
+    cluster = import_module("support.cluster")
+    backends = running.enter_context(cluster.Backends(folder, cluster.Chdb))
     settings = backends.settings() | backends.kafka.settings("bench", PARTITIONS)
     del settings["kafka.options"]  # the tests' own, which make rebalances quick
     config = folder / "cluster.yml"
@@ -136,7 +138,7 @@ def main() -> int:
         cluster, single = _start_cluster(folder, running), _start_single(folder, running)
         for each in (cluster, single):
             each.dashboard.post("/api/v1/symbols", "application/octet-stream", app.debug_file)
-            _run(each, events)  # the workers join their group and fetch the index
+            _run(each, events, 2)  # the workers join their group and fetch the index
         results = _results([(_run(cluster, events), _run(single, events)) for _ in range(RUNS)])
     print(tables.table(app, results), flush=True)
     return 0 if all(result.check.passed for result in results) else 1

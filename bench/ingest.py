@@ -18,7 +18,7 @@ from reports import sentry
 from reports.crash import Crash
 from results import Result, megabytes
 from rows.reports import Sample, draw_samples, write_reports
-from serving import Load, Server, serve
+from serving import SECONDS, Load, Server, serve
 from workspace import CACHE
 
 METHOD_COUNT = 10_000
@@ -59,10 +59,10 @@ def draw_events(contest: Contest) -> Events:
     return Events(write_reports(contest, _envelope, samples, EVENT_BYTES), samples)
 
 
-def send(entrance: Server, dashboard: Server, events: Events) -> Load:
+def send(entrance: Server, dashboard: Server, events: Events, seconds: int = SECONDS) -> Load:
     key = urlsplit(dashboard.get(PROJECT)["dsn"]).username
     path = f"/api/1/envelope/?sentry_key={key}"
-    return entrance.load(path, "application/x-sentry-envelope", events.bodies, CONNECTIONS)
+    return entrance.load(path, "application/x-sentry-envelope", events.bodies, CONNECTIONS, seconds)
 
 
 def _backlog(server: Server) -> int:

@@ -49,8 +49,15 @@ class Server:
         with urlopen(Request(self.url + path, body.read_bytes(), headers)) as answer:
             return bytes(answer.read())
 
-    def load(self, path: str, content_type: str, bodies: Sequence[Path], connections: int) -> Load:
-        options = ["-t1", f"-c{connections}", f"-d{SECONDS}", f"-s{BENCH}/drivers/post.lua"]
+    def load(
+        self,
+        path: str,
+        content_type: str,
+        bodies: Sequence[Path],
+        connections: int,
+        seconds: int = SECONDS,
+    ) -> Load:
+        options = ["-t1", f"-c{connections}", f"-d{seconds}", f"-s{BENCH}/drivers/post.lua"]
         wrk = Command(["wrk", *options, self.url + path, "--", content_type, *bodies])
         return Load(**json.loads(wrk.output().splitlines()[-1]))
 

@@ -45,8 +45,8 @@ static uint64_t ask(const char *question) {
 }
 
 static void run_on_tables(const char *before, const char *after) {
-    static const char *const tables[] = {FL_CLICKHOUSE_COUNTS, "events", "attachments", "sessions",
-                                         "evictions"};
+    static const char *const tables[] = {FL_CLICKHOUSE_COUNTS, "stacks",   "events",
+                                         "attachments",        "sessions", "evictions"};
     for (size_t i = 0; i < FL_COUNT(tables); i++) {
         run(fl_arena_printf(&arena, "%s `%s`.%s %s", before, options.database, tables[i], after)
                 .ptr);
@@ -397,13 +397,19 @@ TEST(the_counts_of_the_first_schema_are_carried_over) {
     event.group = OTHER_GROUP;
     STORE(revise, &event, 1);
     run("CREATE TABLE counts ENGINE = ReplacingMergeTree(version) ORDER BY (project, id)"
-        " AS SELECT * FROM " FL_CLICKHOUSE_COUNTS " WHERE weight != 0");
+        " AS SELECT *, ['pay'] AS functions FROM " FL_CLICKHOUSE_COUNTS " WHERE weight != 0");
+    run("ALTER TABLE events ADD COLUMN functions Array(String) AFTER tag_values");
     run("DROP TABLE " FL_CLICKHOUSE_COUNTS);
     run("TRUNCATE TABLE versions");
     run("INSERT INTO versions VALUES (0, 1)");
     store->close(store);
     store = fl_clickhouse_events_open(&options, &error);
     assert_one_event_in(OTHER_GROUP);
+    fl_group_totals found;
+    STORE(group_totals, &(fl_event_filter){.project = 1, .search = FL_STR("pay")}, &arena, &found);
+    assert_int_equal(found.count, 1);
+    add_one(event_at(2, start_ms));
+    assert_int_equal(listed().count, 2);
     assert_int_equal(ask("SELECT count() FROM system.tables"
                          " WHERE database = currentDatabase() AND name = 'counts'"),
                      0);

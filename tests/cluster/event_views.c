@@ -60,7 +60,6 @@ static void print_events(const char *view, fl_event_list list) {
         TEXTS(e->failure, e->title, e->culprit, e->kind, e->release, e->environment, e->os,
               e->os_build, e->device, e->user, fl_bytes_as_str(e->detail),
               fl_bytes_as_str(e->original));
-        print_texts(e->functions, e->function_count);
         for (size_t i = 0; i < e->tag_count; i++) {
             TEXTS(e->tags[i].key, e->tags[i].value);
         }

@@ -28,13 +28,13 @@ SENT_BY_DSN = re.compile(r"/api/[^/]+/(envelope|store|minidump|unreal)\b")
 class Backends:
     """One of each service, which many clusters can share."""
 
-    def __init__(self, folder: Path):
+    def __init__(self, folder: Path, engine: type[ClickHouse] = ENGINE):
         with ExitStack() as started:
             # First, since it takes no write until some seconds after its start.
             self.s3 = started.enter_context(S3(folder / "s3"))
             self.kafka = started.enter_context(Kafka())
             self.postgres = started.enter_context(Postgres(folder / "postgres"))
-            self.clickhouse = started.enter_context(ENGINE(folder / "clickhouse"))
+            self.clickhouse = started.enter_context(engine(folder / "clickhouse"))
             self._started = started.pop_all()
 
     def settings(self) -> dict[str, object]:

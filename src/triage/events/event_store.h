@@ -54,7 +54,8 @@ struct fl_event_store {
     bool (*health)(fl_event_store *self, const fl_event_filter *filter, fl_arena *arena,
                    fl_health *health, fl_error *error);
 
-    /* Events that are still kept. `event` gives a list of one, whole, or of none. */
+    /* Events that are still kept. `event` gives a list of none, or of one that lacks at most its
+     * functions. */
     bool (*list)(fl_event_store *self, const fl_event_filter *filter, fl_event_page page,
                  fl_arena *arena, fl_event_list *events, fl_error *error);
     bool (*event)(fl_event_store *self, uint64_t project, fl_uuid id, fl_arena *arena,

@@ -84,7 +84,7 @@ static bool delete_some_attachments(fl_clickhouse *client, uint64_t project, fl_
 
 bool fl_clickhouse_delete_release(fl_event_store *self, uint64_t project, fl_str release,
                                   uint64_t *event_count, fl_error *error) {
-    static const char *const tables[] = {"events", FL_CLICKHOUSE_COUNTS, "sessions"};
+    static const char *const tables[] = {"events", FL_CLICKHOUSE_COUNTS, "stacks", "sessions"};
     fl_clickhouse *client = fl_clickhouse_of(self);
     fl_buffer sql = {0};
     fl_put(&sql, "SELECT count() FROM events FINAL WHERE " FL_CLICKHOUSE_IS_KEPT " AND ");
@@ -101,7 +101,8 @@ bool fl_clickhouse_delete_release(fl_event_store *self, uint64_t project, fl_str
 }
 
 bool fl_clickhouse_delete_project(fl_event_store *self, uint64_t project, fl_error *error) {
-    static const char *const tables[] = {"attachments", "events", FL_CLICKHOUSE_COUNTS, "sessions"};
+    static const char *const tables[] = {"attachments", "events", FL_CLICKHOUSE_COUNTS, "stacks",
+                                         "sessions"};
     fl_buffer condition = {0};
     fl_printf(&condition, "project = %" PRIu64, project);
     return fl_clickhouse_delete_rows(fl_clickhouse_of(self), tables, FL_COUNT(tables), &condition,

@@ -15,13 +15,14 @@ enum {
     SLICES_OF_DAY = 4096
 };
 
-/* Two tables that are partitioned alike, and lose their partitions together. */
+/* Tables that are partitioned alike, and lose their partitions together. */
 typedef struct {
-    const char *tables[2];
+    const char *tables[3];
+    size_t count;
 } family;
 
-static const family kept = {{"events", "attachments"}};
-static const family counted = {{FL_CLICKHOUSE_COUNTS, "sessions"}};
+static const family kept = {{"events", "attachments"}, 2};
+static const family counted = {{FL_CLICKHOUSE_COUNTS, "stacks", "sessions"}, 3};
 
 typedef struct {
     uint64_t bytes, partition_count;
@@ -30,12 +31,13 @@ typedef struct {
 
 static bool measure(fl_clickhouse *client, const family *f, usage *used, fl_error *error) {
     fl_buffer sql = {0};
-    fl_printf(&sql,
-              "SELECT sum(size), count(), min(number), argMin(size, number) FROM"
-              " (SELECT toUInt64(partition_id) AS number, sum(bytes_on_disk) AS size"
-              " FROM system.parts WHERE database = currentDatabase() AND table IN ('%s', '%s')"
-              " AND active AND rows > 0 GROUP BY partition_id)",
-              f->tables[0], f->tables[1]);
+    fl_printf(
+        &sql,
+        "SELECT sum(size), count(), min(number), argMin(size, number) FROM"
+        " (SELECT toUInt64(partition_id) AS number, sum(bytes_on_disk) AS size"
+        " FROM system.parts WHERE database = currentDatabase() AND table IN ('%s', '%s', '%s')"
+        " AND active AND rows > 0 GROUP BY partition_id)",
+        f->tables[0], f->tables[1], f->tables[f->count - 1]);
     uint64_t row[4];
     bool ok = fl_clickhouse_select_numbers(client, &sql, row, FL_COUNT(row), error);
     *used = (usage){row[0], row[1], row[2], row[3]};
@@ -45,7 +47,7 @@ static bool measure(fl_clickhouse *client, const family *f, usage *used, fl_erro
 static bool drop_partition(fl_clickhouse *client, const family *f, uint64_t number,
                            fl_error *error) {
     bool ok = true;
-    for (size_t i = 0; ok && i < FL_COUNT(f->tables); i++) {
+    for (size_t i = 0; ok && i < f->count; i++) {
         fl_buffer sql = {0};
         fl_printf(&sql, "ALTER TABLE %s DROP PARTITION ID '%" PRIu64 "'", f->tables[i], number);
         ok = fl_clickhouse_run(client, &sql, error);
@@ -54,7 +56,7 @@ static bool drop_partition(fl_clickhouse *client, const family *f, uint64_t numb
 }
 
 static void put_kept_before(fl_buffer *sql, uint64_t before_ms, const char *condition) {
-    for (size_t i = 0; i < FL_COUNT(kept.tables); i++) {
+    for (size_t i = 0; i < kept.count; i++) {
         fl_printf(sql,
                   "%sSELECT received_ms, stored_size FROM %s WHERE received_ms < %" PRIu64 "%s",
                   i ? " UNION ALL " : " FROM (", kept.tables[i], before_ms, condition);
@@ -131,7 +133,7 @@ static bool evict_oldest(fl_clickhouse *client, const usage *used, uint64_t byte
     }
     fl_buffer condition = {0};
     fl_printf(&condition, "received_ms < %" PRIu64, cut_ms);
-    return fl_clickhouse_delete_rows(client, kept.tables, FL_COUNT(kept.tables), &condition, error);
+    return fl_clickhouse_delete_rows(client, kept.tables, kept.count, &condition, error);
 }
 
 /* The events that had come by the end of the week go with it. */

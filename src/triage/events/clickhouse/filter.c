@@ -56,17 +56,20 @@ static void put_contains(fl_buffer *sql, const char *column, fl_str part) {
     fl_put(sql, ") > 0");
 }
 
-static void put_search(fl_buffer *sql, fl_str text) {
+static void put_search(fl_buffer *sql, const fl_event_filter *filter) {
     uint64_t user = 0;
-    sql->failed |= !fl_clickhouse_user_digest(text, &user, NULL);
+    sql->failed |= !fl_clickhouse_user_digest(filter->search, &user, NULL);
     fl_printf(sql, " AND (user_digest = %" PRIu64 " OR ", user);
-    put_contains(sql, "title", text);
-    fl_put(sql, " OR arrayExists(f -> ");
-    put_contains(sql, "f", text);
-    fl_put(sql, ", functions))");
+    put_contains(sql, "title", filter->search);
+    fl_printf(sql,
+              " OR stack IN (SELECT stack FROM stacks WHERE project = %" PRIu64
+              " AND arrayExists(f -> ",
+              filter->project);
+    put_contains(sql, "f", filter->search);
+    fl_put(sql, ", functions)))");
 }
 
-void fl_clickhouse_put_filter(fl_buffer *sql, const fl_event_filter *filter) {
+static void put_filter(fl_buffer *sql, const fl_event_filter *filter) {
     fl_printf(sql, "project = %" PRIu64 " AND group_id != 0 AND weight != 0", filter->project);
     fl_clickhouse_put_period(sql, "occurred_ms", filter);
     /* Nothing occurs after it is received, and this is what passes over the older partitions. */
@@ -85,7 +88,7 @@ void fl_clickhouse_put_filter(fl_buffer *sql, const fl_event_filter *filter) {
         put_tag(sql, filter->tags[i]);
     }
     if (filter->search.len) {
-        put_search(sql, filter->search);
+        put_search(sql, filter);
     }
 }
 
@@ -96,5 +99,5 @@ void fl_clickhouse_put_counted(fl_buffer *sql, const fl_event_filter *filter) {
         fl_printf(sql, " PREWHERE received_ms >= %" PRIu64, filter->since_ms);
     }
     fl_put(sql, " WHERE ");
-    fl_clickhouse_put_filter(sql, filter);
+    put_filter(sql, filter);
 }

@@ -4,10 +4,6 @@
 #include "base/buffer.h"
 #include "triage/events/query.h"
 
-/* A condition on a row of the counts or of `events`, which one that could not be processed fails.
- */
-void fl_clickhouse_put_filter(fl_buffer *sql, const fl_event_filter *filter);
-
 /* " FROM ... WHERE ...", giving one row for each event that passes. */
 void fl_clickhouse_put_counted(fl_buffer *sql, const fl_event_filter *filter);
 

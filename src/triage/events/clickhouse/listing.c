@@ -55,16 +55,11 @@ static void read_whole(fl_answer_rows *answer, void *item) {
         tags[i].key = fl_read_row_text(answer);
         tags[i].value = fl_read_row_text(answer);
     }
-    fl_str *functions = fl_read_row_array(answer, sizeof *functions, &event->function_count);
-    for (size_t i = 0; i < event->function_count; i++) {
-        functions[i] = fl_read_row_text(answer);
-    }
     fl_lacking_image *lacking = fl_read_row_array(answer, sizeof *lacking, &event->lacking_count);
     for (size_t i = 0; i < event->lacking_count; i++) {
         lacking[i] = fl_read_row_image(answer);
     }
     event->tags = tags;
-    event->functions = functions;
     event->lacking = lacking;
 }
 
@@ -73,7 +68,7 @@ bool fl_clickhouse_event(fl_event_store *self, uint64_t project, fl_uuid id, fl_
     fl_buffer sql = {0};
     fl_printf(&sql,
               "SELECT " LISTED_COLUMNS ", original, detail,"
-              " arrayMap((k, v) -> (k, v), tag_keys, tag_values), functions,"
+              " arrayMap((k, v) -> (k, v), tag_keys, tag_values),"
               " arrayMap((i, n, a, s) -> (i, n, a, s), lacking_ids, lacking_names, lacking_archs,"
               " lacking_is_system) FROM events PREWHERE project = %" PRIu64 " AND id = ",
               project);
@@ -88,8 +83,8 @@ bool fl_clickhouse_event(fl_event_store *self, uint64_t project, fl_uuid id, fl_
 
 typedef struct {
     fl_clickhouse *client;
-    const char *candidates; /* a table, and the start of a WHERE */
-    fl_buffer condition;
+    fl_buffer candidates; /* " FROM ... WHERE ..." */
+    fl_buffer condition;  /* that a candidate's latest row in `events` must meet */
     bool wants_originals;
     fl_event_page page; /* what is left of it */
     fl_arena *arena;
@@ -104,9 +99,10 @@ static void put_position(fl_buffer *sql, const char *comparison, fl_event_positi
     fl_put_char(sql, ')');
 }
 
-static void put_wanted(fl_buffer *sql, const page_search *search) {
-    sql->failed |= search->condition.failed;
-    fl_put_str(sql, fl_buffer_str(&search->condition));
+static void put_wanted(fl_buffer *sql, const fl_buffer *condition, const page_search *search) {
+    sql->failed |= condition->failed;
+    fl_put_str(sql, fl_buffer_str(condition));
+    fl_put(sql, " AND " FL_CLICKHOUSE_IS_KEPT);
     if (search->page.after.received_ms) {
         put_position(sql, "<", search->page.after);
     }
@@ -116,14 +112,14 @@ static fl_event_position position_of(const fl_event *event) {
     return (fl_event_position){event->received_ms, event->id};
 }
 
-/* The next events of which any version belongs on the page. */
+/* The next events that may belong on the page. */
 static bool find_candidates(const page_search *search, size_t limit, fl_arena *arena,
                             fl_row_list *keys, fl_error *error) {
     fl_buffer sql = {0};
-    fl_printf(&sql, "SELECT " KEY_COLUMNS " FROM %s " FL_CLICKHOUSE_IS_KEPT " AND ",
-              search->candidates);
-    put_wanted(&sql, search);
+    fl_put(&sql, "SELECT " KEY_COLUMNS);
+    put_wanted(&sql, &search->candidates, search);
     fl_printf(&sql, NEWEST_FIRST " LIMIT %zu", limit);
+    fl_clickhouse_put_separate_partitions(&sql, search->client);
     return fl_clickhouse_select_list(search->client, &sql, read_key, sizeof(fl_event), arena, keys,
                                      error);
 }
@@ -142,7 +138,7 @@ static bool take_current(page_search *search, const fl_event *keys, size_t count
     fl_event_position last = position_of(&keys[count - 1]);
     fl_buffer sql = {0};
     fl_printf(&sql, "SELECT %s FROM (SELECT %s, ", columns, columns);
-    put_wanted(&sql, search);
+    put_wanted(&sql, &search->condition, search);
     put_position(&sql, ">=", last);
     fl_put(&sql, " AS is_wanted FROM events PREWHERE (project, id) IN (");
     put_keys(&sql, keys, count);
@@ -177,39 +173,36 @@ static bool fill_page(page_search *search, fl_event_list *events, fl_error *erro
     ok = ok && ((events->items && !search->found.failed) || fl_fail_memory(error));
     events->count = ok ? found.len / sizeof(fl_event) : 0;
     fl_buffer_free(&search->found);
+    fl_buffer_free(&search->candidates);
     fl_buffer_free(&search->condition);
     return ok;
 }
 
 bool fl_clickhouse_list(fl_event_store *self, const fl_event_filter *filter, fl_event_page page,
                         fl_arena *arena, fl_event_list *events, fl_error *error) {
-    page_search search = {.client = fl_clickhouse_of(self),
-                          .candidates = "events WHERE",
-                          .page = page,
-                          .arena = arena};
-    if (page.wants_failures || filter->group_count) {
-        /* A group's counts lie together. They outlive their events, so the oldest are left out. */
-        search.candidates =
-            FL_CLICKHOUSE_COUNTS " WHERE received_ms >= (SELECT min(received_ms) FROM events) AND";
-    }
+    page_search search = {.client = fl_clickhouse_of(self), .page = page, .arena = arena};
     if (page.wants_failures) {
-        fl_printf(&search.condition, "project = %" PRIu64 " AND group_id = 0", filter->project);
+        fl_printf(&search.candidates,
+                  " FROM " FL_CLICKHOUSE_COUNTS " FINAL WHERE project = %" PRIu64
+                  " AND group_id = 0 AND weight != 0",
+                  filter->project);
     } else {
-        fl_clickhouse_put_filter(&search.condition, filter);
+        fl_clickhouse_put_counted(&search.candidates, filter);
     }
+    /* An installation that moved here brought counts of events that it had evicted. */
+    fl_put(&search.candidates, " AND received_ms >= (SELECT min(received_ms) FROM events)");
+    fl_printf(&search.condition, "group_id %s 0", page.wants_failures ? "=" : "!=");
     return fill_page(&search, events, error);
 }
 
 bool fl_clickhouse_lacking(fl_event_store *self, fl_uuid image, fl_event_page page, fl_arena *arena,
                            fl_event_list *events, fl_error *error) {
-    page_search search = {.client = fl_clickhouse_of(self),
-                          .candidates = "events WHERE",
-                          .wants_originals = true,
-                          .page = page,
-                          .arena = arena};
+    page_search search = {
+        .client = fl_clickhouse_of(self), .wants_originals = true, .page = page, .arena = arena};
     fl_put(&search.condition, "arrayExists(image -> image = ");
     fl_clickhouse_put_id(&search.condition, image);
     fl_put(&search.condition, ", lacking_ids)");
+    fl_printf(&search.candidates, " FROM events WHERE %s", fl_buffer_cstring(&search.condition));
     return fill_page(&search, events, error);
 }
 

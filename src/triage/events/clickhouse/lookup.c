@@ -63,11 +63,16 @@ size_t fl_id_lookup_place(const fl_id_lookup *lookup, uint64_t project, fl_uuid 
 }
 
 void fl_put_is_among(fl_buffer *sql, const fl_event *events, size_t count) {
-    fl_put(sql, "id IN (");
+    /* The server takes far longer over many literals than over one that it cuts up. */
+    fl_buffer ids = {0};
     for (size_t i = 0; i < count; i++) {
-        fl_clickhouse_put_id(sql, events[i].id);
-        fl_put_char(sql, i + 1 < count ? ',' : ')');
+        fl_put_raw(&ids, events[i].id.bytes, sizeof(fl_uuid));
     }
+    fl_put(sql, "id IN (SELECT toFixedString(substring(");
+    fl_clickhouse_put_text(sql, fl_buffer_str(&ids));
+    fl_printf(sql, ", number * 16 + 1, 16), 16) FROM numbers(%zu))", count);
+    sql->failed |= ids.failed;
+    fl_buffer_free(&ids);
     fl_printf(sql, " AND project IN (%" PRIu64, events->project);
     for (size_t i = 1; i < count; i++) {
         if (events[i].project != events[i - 1].project) {

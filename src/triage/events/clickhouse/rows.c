@@ -29,8 +29,8 @@ static void put_name(fl_buffer *rows, fl_str name) {
         }                                                                                          \
     } while (false)
 
-void fl_put_count_row(fl_buffer *rows, const fl_event *event, uint64_t user_digest,
-                      uint64_t version) {
+static void put_shared(fl_buffer *rows, const fl_event *event, uint64_t user_digest,
+                       uint64_t version) {
     const uint64_t numbers[] = {version,       event->received_ms, event->occurred_ms,
                                 event->weight, event->group,       user_digest};
     const fl_str texts[] = {event->title,       event->kind, event->release,
@@ -42,10 +42,21 @@ void fl_put_count_row(fl_buffer *rows, const fl_event *event, uint64_t user_dige
         put_text(rows, texts[i]);
     }
     size_t tag_count = event->group ? event->tag_count : 0;
-    size_t function_count = event->group ? event->function_count : 0;
     PUT_ARRAY(rows, tag_count, put_name(rows, event->tags[i].key));
     PUT_ARRAY(rows, tag_count, put_text(rows, event->tags[i].value));
-    PUT_ARRAY(rows, function_count, put_text(rows, event->functions[i]));
+}
+
+void fl_put_count_row(fl_buffer *rows, const fl_event *event, uint64_t user_digest, uint64_t stack,
+                      uint64_t version) {
+    put_shared(rows, event, user_digest, version);
+    put_number(rows, stack);
+}
+
+void fl_put_stack_row(fl_buffer *rows, const fl_event *event, uint64_t stack) {
+    const uint64_t numbers[] = {event->project, stack, 1, event->received_ms, event->occurred_ms};
+    fl_put_raw(rows, numbers, sizeof numbers);
+    put_text(rows, event->release);
+    PUT_ARRAY(rows, event->function_count, put_text(rows, event->functions[i]));
 }
 
 static void put_lacking(fl_buffer *rows, const fl_lacking_image *images, size_t count) {
@@ -57,7 +68,7 @@ static void put_lacking(fl_buffer *rows, const fl_lacking_image *images, size_t 
 
 void fl_put_event_row(fl_buffer *rows, const fl_event *event, uint64_t user_digest,
                       uint64_t version) {
-    fl_put_count_row(rows, event, user_digest, version);
+    put_shared(rows, event, user_digest, version);
     put_text(rows, event->failure);
     put_text(rows, event->culprit);
     put_text(rows, event->os_build);

@@ -3,7 +3,8 @@
 
 #include "triage/events/clickhouse_events.h"
 
-void fl_put_count_row(fl_buffer *rows, const fl_event *event, uint64_t user_digest,
+void fl_put_stack_row(fl_buffer *rows, const fl_event *event, uint64_t stack);
+void fl_put_count_row(fl_buffer *rows, const fl_event *event, uint64_t user_digest, uint64_t stack,
                       uint64_t version);
 void fl_put_event_row(fl_buffer *rows, const fl_event *event, uint64_t user_digest,
                       uint64_t version);

@@ -3,6 +3,8 @@
  * - In the counts, `events` and `attachments`, only the greatest `version` of each key stands.
  *   FINAL leaves that one whatever was merged, unless a PREWHERE tests what a revision can change.
  * - A count whose `weight` is 0 has been withdrawn.
+ * - A count names its functions by a digest, under which `stacks` has them for its release and
+ * week.
  * - A row whose `group_id` is 0 could not be processed, and is in no count.
  * - Rows of `events` and `attachments` are evicted unless FL_CLICKHOUSE_IS_KEPT holds.
  * - `sessions` is grouped by id. The row with the greatest `version` came first, and gives the

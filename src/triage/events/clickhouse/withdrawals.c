@@ -35,7 +35,7 @@ static void put_withdrawal(fl_buffer *rows, const fl_event *loser, uint64_t vers
                       .received_ms = loser->received_ms,
                       .occurred_ms = loser->occurred_ms,
                       .release = loser->release};
-    fl_put_count_row(rows, &empty, 0, version + 1);
+    fl_put_count_row(rows, &empty, 0, 0, version + 1);
 }
 
 /* 0 if the row of one replaces that of the other. */

@@ -70,16 +70,40 @@ bool fl_clickhouse_keep_unknown(fl_event_store *self, fl_event *events, size_t *
 }
 
 typedef struct {
-    fl_buffer count_rows, event_rows;
+    fl_buffer stack_rows, count_rows, event_rows;
+    fl_map stacks; /* that have their row */
     /* Those that are kept, and so may have been read before. */
     FL_VEC(fl_event) events;
     FL_VEC(uint64_t) versions;
 } insertion;
 
+static uint64_t extend_digest(uint64_t digest, uint64_t next) {
+    const uint64_t both[] = {digest, next};
+    return fl_str_hash((fl_str){(const char *)both, sizeof both});
+}
+
+/* Functions' names are most of an event's row, and in a storm most events have the same ones. */
+static uint64_t put_stack(insertion *all, const fl_event *event) {
+    if (!event->group || !event->function_count) {
+        return 0;
+    }
+    uint64_t stack = 0;
+    for (size_t i = 0; i < event->function_count; i++) {
+        stack = extend_digest(stack, fl_str_hash(event->functions[i]));
+    }
+    uint64_t row = extend_digest(extend_digest(stack, event->project), fl_str_hash(event->release));
+    row = extend_digest(row, fl_clickhouse_counted_week(event));
+    if (!fl_map_get(&all->stacks, row)) {
+        fl_put_stack_row(&all->stack_rows, event, stack);
+        all->stack_rows.failed |= !fl_map_put(&all->stacks, row, 1);
+    }
+    return stack;
+}
+
 static bool put_event(insertion *all, const fl_event *event, uint64_t version, fl_error *error) {
     uint64_t user = 0;
     bool ok = digest_of(event->user, event->user_digest, &user, error);
-    fl_put_count_row(&all->count_rows, event, user, version);
+    fl_put_count_row(&all->count_rows, event, user, put_stack(all, event), version);
     if (!ok || event->is_evicted) {
         return ok;
     }
@@ -96,11 +120,14 @@ static bool insert_counts(fl_clickhouse *client, insertion *all, fl_error *error
 
 /* Frees the rows, and inserts them only if `is_ready`. */
 static bool insert_events(fl_clickhouse *client, insertion *all, bool is_ready, fl_error *error) {
+    bool ok = is_ready && fl_clickhouse_insert(client, "stacks", &all->stack_rows, error);
     /* A count and the withdrawal of an earlier one go in together. */
-    bool ok = is_ready && insert_counts(client, all, error);
+    ok = ok && insert_counts(client, all, error);
     /* Of two workers that did so at the same instant, the later one now sees the other's. */
     ok = ok && insert_counts(client, all, error) &&
          fl_clickhouse_insert(client, "events", &all->event_rows, error);
+    fl_map_free(&all->stacks);
+    fl_buffer_free(&all->stack_rows);
     fl_buffer_free(&all->count_rows);
     fl_buffer_free(&all->event_rows);
     fl_vec_free(&all->events);
