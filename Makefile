@@ -70,6 +70,18 @@ bench: all $(VENV)/bench.installed $(VENV)/macos.installed $(VENV)/cluster.insta
 	@cmake --build $(BUILD) --target faultline_internal
 	@$(VENV)/bin/python bench/run.py $(ARGS)
 
+.PHONY: fuzz setup-fuzz
+fuzz: setup-fuzz command $(BUILD)/fuzz/build.ninja $(VENV)/test.installed
+	@cmake --build $(BUILD)/fuzz
+	@FAULTLINE=$(FAULTLINE_BUILD)/faultline $(VENV)/bin/python fuzz/run.py $(ARGS)
+
+setup-fuzz:
+	@$(SETUP) fuzz
+
+$(BUILD)/fuzz/build.ninja: | setup-fuzz
+	$(CONFIGURE) -B $(@D) -DFAULTLINE_FUZZ=ON -DFAULTLINE_LTO=OFF \
+		-DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19
+
 check-install: export FAULTLINE := $(FAULTLINE_BUILD)/faultline
 check-install: setup-test all $(VENV)/test.installed
 	$(VENV)/bin/pytest tests/installed $(ARGS)

@@ -3,4 +3,4 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-find bench examples include scripts sdk src tests -name '*.[chm]' -o -name '*.cpp' | sort
+find bench examples fuzz include scripts sdk src tests -name '*.[chm]' -o -name '*.cpp' | sort

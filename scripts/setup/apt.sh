@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs missing packages on Debian and Ubuntu.
-# Usage: apt.sh build|curl|python|llvm|bench|test|cluster|lint
+# Usage: apt.sh build|curl|python|llvm|bench|fuzz|test|cluster|lint
 set -euo pipefail
 
 build=(build-essential cmake ninja-build libarchive-dev libdeflate-dev libiberty-dev
@@ -15,6 +15,7 @@ build) required=("${build[@]}") ;;
 curl) required=(curl) ;;
 python) required=(python3-venv) ;;
 llvm) required=("${llvm[@]}") ;;
+fuzz) required=("${build[@]}" "${llvm[@]}" libclang-rt-19-dev) ;;
 bench) required=("${llvm[@]}" esbuild gobjc libgnustep-base-dev procps wrk) ;;
 test)
     required=("${build[@]}" dwz libcmocka-dev man-db pkg-config python3-venv zip)

@@ -4,7 +4,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#ifdef FL_ARENA_SEPARATE_BLOCKS /* for fuzzing: ASan then sees where each allocation ends */
+enum { ALIGNMENT = 8, MIN_BLOCK_SIZE = 0, MAX_BLOCK_SIZE = 0 };
+#else
 enum { ALIGNMENT = 8, MIN_BLOCK_SIZE = 16 << 10, MAX_BLOCK_SIZE = 4 << 20 };
+#endif
 
 struct fl_arena_block {
     fl_arena_block *older;
