@@ -1,12 +1,16 @@
 #include "demangle/demangle.h"
 
 #include "demangle/cpp_and_rust.h"
+#include "demangle/gnu_objc.h"
 #include "demangle/msvc/msvc.h"
 #include "demangle/swift/swift.h"
 
 static bool demangle(fl_str symbol, fl_name_style style, fl_buffer *out) {
     if (symbol.ptr[0] == '?') {
         return fl_demangle_msvc(symbol, style, out);
+    }
+    if (fl_is_gnu_objc_symbol(symbol)) {
+        return fl_demangle_gnu_objc(symbol, out);
     }
     return fl_is_swift_symbol(symbol) ? fl_demangle_swift(symbol, style, out)
                                       : fl_demangle_cpp_or_rust(symbol, style, out);
