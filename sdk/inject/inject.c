@@ -19,7 +19,9 @@ __attribute__((constructor)) static void start(void) {
     /* A daemon may outlive the run, whose folder is then gone and is not to be made again. */
     if (folder && access(folder, W_OK) == 0 &&
         !faultline_sdk_start(
-            FAULTLINE_SDK_OPTIONS(.folder = folder, .max_waiting_records = MAX_UNPRINTED),
+            FAULTLINE_SDK_OPTIONS(.folder = folder,
+                                  .app_version = getenv(FL_INJECTED_VERSION_VARIABLE),
+                                  .max_waiting_records = MAX_UNPRINTED),
             &error)) {
         fprintf(stderr, "faultline: warning: crashes will not be caught: %s\n", error.message);
     }

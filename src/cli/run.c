@@ -24,6 +24,7 @@ typedef struct {
     const char *scratch;
     fl_finder finder;
     fl_record_watch watch;
+    fl_symbol_upload upload;
     fl_outbox outbox;
     bool has_unsent;
 } run_state;
@@ -31,9 +32,22 @@ typedef struct {
 enum { GO_ON = -1 };
 
 static int parse_options(int argc, char **argv, run_state *s) {
-    enum { DSN = 256, GUARD, KEEP, SOURCE_ROOT, RELOAD, NO_CODE_WRITES, RERUN_TESTS, SIMULATOR };
+    enum {
+        DSN = 256,
+        UPLOAD,
+        APP_VERSION,
+        GUARD,
+        KEEP,
+        SOURCE_ROOT,
+        RELOAD,
+        NO_CODE_WRITES,
+        RERUN_TESTS,
+        SIMULATOR
+    };
     static const struct option options[] = {{"symbols", required_argument, NULL, 's'},
                                             {"dsn", required_argument, NULL, DSN},
+                                            {"upload", no_argument, NULL, UPLOAD},
+                                            {"app-version", required_argument, NULL, APP_VERSION},
                                             {"guard", no_argument, NULL, GUARD},
                                             {"keep", required_argument, NULL, KEEP},
                                             {"source-root", required_argument, NULL, SOURCE_ROOT},
@@ -56,6 +70,14 @@ static int parse_options(int argc, char **argv, run_state *s) {
             break;
         case DSN:
             s->outbox.dsn = optarg;
+            break;
+        case UPLOAD:
+            s->upload.server =
+                (fl_server_access){getenv("FAULTLINE_SERVER"), getenv("FAULTLINE_TOKEN")};
+            s->watch.upload = &s->upload;
+            break;
+        case APP_VERSION:
+            s->outbox.app_version = optarg;
             break;
         case GUARD:
             s->is_guarded = true;
@@ -91,6 +113,9 @@ static int parse_options(int argc, char **argv, run_state *s) {
         (reload->build_path || reload->forbids_code_writes || reload->reruns_tests)) {
         return fl_wrong_usage(self, "-p, --no-code-writes and --rerun-tests go with --reload");
     }
+    if (s->watch.upload && (!s->upload.server.url || !s->upload.server.token)) {
+        return fl_wrong_usage(self, "--upload needs $FAULTLINE_SERVER and $FAULTLINE_TOKEN");
+    }
     s->program = s->command = argv + optind;
     reload->app = s->program[0];
     return optind < argc ? GO_ON : fl_wrong_usage(self, "no program given");
@@ -121,9 +146,11 @@ static bool prepare_printing(run_state *s, fl_error *error) {
 
 static bool inject(run_state *s, const char *library, const char *sdk_folder, fl_error *error) {
     const fl_session_options *reload = &s->reloader.options;
+    const char *version = s->outbox.app_version;
     fl_warn_if_not_injectable(s->program[0], library, s->reloads);
     return fl_preload(library, s->scratch, error) &&
            fl_set_variable(FL_INJECTED_FOLDER_VARIABLE, sdk_folder, error) &&
+           (!version || fl_set_variable(FL_INJECTED_VERSION_VARIABLE, version, error)) &&
            (!s->is_guarded || fl_set_variable(FL_INJECTED_GUARD_VARIABLE, "1", error)) &&
            (!s->reloads || fl_inject_agent(s->scratch, reload->pairing_folder,
                                            reload->forbids_code_writes, error));
@@ -132,6 +159,7 @@ static bool inject(run_state *s, const char *library, const char *sdk_folder, fl
 static bool inject_into_simulator(run_state *s, const char *sdk_folder, fl_error *error) {
     fl_simulator_run launch = {.device = s->simulator,
                                .sdk_folder = sdk_folder,
+                               .app_version = s->outbox.app_version,
                                .is_guarded = s->is_guarded,
                                .pairing_folder = s->reloader.options.pairing_folder,
                                .never_writes_code = s->reloader.options.forbids_code_writes};
@@ -202,6 +230,7 @@ static void free_state(run_state *s) {
     }
     fl_source_tree_close(s->watch.options.sources);
     fl_record_watch_free(&s->watch);
+    fl_symbol_upload_free(&s->upload);
     fl_finder_free(&s->finder);
     fl_arena_free(&s->arena);
 }
@@ -228,16 +257,19 @@ const fl_command fl_run_command = {
     .name = "run",
     .summary = "Run an unmodified program, and print its crashes with files and lines",
     .usage = "[--guard] [--reload [-p BUILD_DIR]] [--dsn URL] [OPTION]... -- PROGRAM [ARGUMENT]...",
-    .help = "The crash SDK is injected into the program and its children. Reports go to stderr,\n"
-            "and the command ends as the program did.\n\n"
-            "  -s, --symbols PATH   debug files that are not in or beside the program's own files\n"
-            "  --source-root DIR    also show the source of the crash, from your checkout in DIR\n"
-            "  --guard              turn the common Objective-C crashes into reports, and go on\n"
-            "  --reload             load each source file into the program as it is saved\n"
-            "  -p, --build PATH     for that: the build folder, package, Xcode project or log\n"
-            "  --no-code-writes     reload only by replacing pointers, as some devices must\n"
-            "  --rerun-tests        run the XCTest cases of each reloaded file\n"
-            "  --simulator UDID     PROGRAM is the bundle id of an app in this iOS simulator\n"
-            "  --keep DIR           save records and patches there, for `faultline symbolicate`\n"
-            "  --dsn URL            also send each record to this Sentry project\n",
+    .help =
+        "The crash SDK is injected into the program and its children. Reports go to stderr,\n"
+        "and the command ends as the program did.\n\n"
+        "  -s, --symbols PATH   debug files that are not in or beside the program's own files\n"
+        "  --source-root DIR    also show the source of the crash, from your checkout in DIR\n"
+        "  --guard              turn the common Objective-C crashes into reports, and go on\n"
+        "  --reload             load each source file into the program as it is saved\n"
+        "  -p, --build PATH     for that: the build folder, package, Xcode project or log\n"
+        "  --no-code-writes     reload only by replacing pointers, as some devices must\n"
+        "  --rerun-tests        run the XCTest cases of each reloaded file\n"
+        "  --simulator UDID     PROGRAM is the bundle id of an app in this iOS simulator\n"
+        "  --keep DIR           save records and patches there, for `faultline symbolicate`\n"
+        "  --dsn URL            also send each record to this inbox or Sentry project\n"
+        "  --upload             give $FAULTLINE_SERVER the symbols and sources that records need\n"
+        "  --app-version TEXT   the program's version, by which the inbox tells releases apart\n",
     .run = run};

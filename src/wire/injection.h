@@ -7,10 +7,12 @@
  * has a variable, and starts only if that is set. This one is the crash SDK's folder. */
 #define FL_INJECTED_FOLDER_VARIABLE "FAULTLINE_RUN_FOLDER"
 #define FL_INJECTED_GUARD_VARIABLE "FAULTLINE_RUN_GUARD"
+#define FL_INJECTED_VERSION_VARIABLE "FAULTLINE_RUN_APP_VERSION"
 
 /* One run of a program. */
 typedef struct {
     const char *program; /* its file name, which stands in for a release if no record has one */
+    const char *version; /* or NULL */
     uint64_t start_ms;   /* since 1970 */
     bool has_exited;     /* rather than died of a signal */
 } fl_finished_run;

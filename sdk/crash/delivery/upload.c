@@ -65,7 +65,8 @@ bool fl_upload_run(const char *records_folder, const fl_finished_run *run, const
         return is_sent;
     }
     if (!session.release[0]) {
-        set_release(&session, fl_release_of(fl_str_of(run->program), FL_NO_STR, FL_NO_STR));
+        set_release(&session,
+                    fl_release_of(fl_str_of(run->program), fl_str_of(run->version), FL_NO_STR));
     }
     session.start_ms = run->start_ms;
     session.last_seen.ending = run->has_exited ? FL_SESSION_EXITED : FL_SESSION_ABNORMAL;

@@ -43,6 +43,7 @@ static bool note_record(void *has_record, const char *path) {
 
 bool fl_outbox_close(const fl_outbox *outbox, const char *program, bool has_exited) {
     fl_finished_run run = {.program = fl_path_basename(fl_str_of(program)).ptr,
+                           .version = outbox->app_version,
                            .start_ms = outbox->start_ms,
                            .has_exited = has_exited};
     fl_error error;

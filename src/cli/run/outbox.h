@@ -6,6 +6,7 @@
 
 typedef struct {
     const char *dsn, *folder;
+    const char *app_version; /* or NULL */
 
     const fl_injected_delivery *delivery;
     uint64_t start_ms; /* since 1970 */

@@ -81,6 +81,9 @@ static void take(fl_record_watch *watch, fl_str name, fl_str contents) {
         watch->crash_count += record.event.is_fatal;
         offer_images(watch, &record);
         ok = report(watch, name, contents, &error);
+        if (watch->upload) {
+            fl_symbol_upload_for(watch->upload, &record);
+        }
     }
     if (!ok) {
         fl_complain("%.*s: %s", FL_STR_ARG(name), error.message);

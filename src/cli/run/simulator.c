@@ -60,6 +60,7 @@ static bool insert_libraries(const fl_simulator_run *run, fl_error *error) {
 static bool set_variables(const fl_simulator_run *run, fl_error *error) {
     const char *settings[][2] = {
         {FOR_APP(FL_INJECTED_FOLDER_VARIABLE), run->sdk_folder},
+        {FOR_APP(FL_INJECTED_VERSION_VARIABLE), run->app_version},
         {FOR_APP(FL_INJECTED_GUARD_VARIABLE), run->is_guarded ? "1" : NULL},
         {FOR_APP(FL_PAIRING_FOLDER_VARIABLE), run->pairing_folder},
         {FOR_APP(FL_RELOAD_START_VARIABLE), run->pairing_folder ? "1" : NULL},

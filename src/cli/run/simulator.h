@@ -6,6 +6,7 @@
 typedef struct {
     const char *device; /* a UDID, a name, or "booted" */
     const char *sdk_folder;
+    const char *app_version; /* NULL for the bundle's */
     bool is_guarded;
     const char *pairing_folder; /* NULL without hot reload */
     bool never_writes_code;
