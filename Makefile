@@ -11,7 +11,7 @@ CONFIGURE := cmake -S . -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$(absp
 export FAULTLINE_BUILD := $(abspath $(BUILD))
 
 .PHONY: all command sanitized demo demo-server test lint format bench check-install check-macos
-.PHONY: install clean test-cluster test-needs test-programs test-tools
+.PHONY: check-fresh package install clean test-cluster test-needs test-programs test-tools
 ifneq ($(MAKECMDGOALS),test-needs)
 .NOTPARALLEL:
 endif
@@ -89,15 +89,21 @@ check-install: setup-test all $(VENV)/test.installed
 check-macos: setup-build setup-llvm $(VENV)/macos.installed
 	@scripts/check-macos.sh $(BUILD)
 
+check-fresh: setup-fresh
+	@scripts/fresh/check.sh $(BUILD) $(ARGS)
+
 install: all
 	DESTDIR="$(DESTDIR)" cmake --install $(BUILD) --prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
+
+package: setup-package all
+	umask 022 && cpack --config $(BUILD)/CPackConfig.cmake $(ARGS)
 
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: setup-build setup-curl setup-python setup-llvm setup-bench setup-test setup-lint
-.PHONY: setup-cluster
-setup-build setup-curl setup-python setup-llvm setup-bench setup-test setup-cluster setup-lint:
+SETUPS := $(addprefix setup-,build curl python llvm bench test cluster lint package fresh)
+.PHONY: $(SETUPS)
+$(SETUPS):
 	@$(SETUP) $(@:setup-%=%)
 
 $(BUILD)/build.ninja: | setup-build

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the system packages that a kind of work needs and that are missing.
-# Usage: setup.sh BUILD_DIR build|curl|python|llvm|bench|fuzz|test|cluster|lint
+# Usage: setup.sh BUILD_DIR build|curl|python|llvm|bench|fuzz|test|cluster|lint|package|fresh
 set -euo pipefail
 
 here=$(dirname "$0")

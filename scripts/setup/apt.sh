@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs missing packages on Debian and Ubuntu.
-# Usage: apt.sh build|curl|python|llvm|bench|fuzz|test|cluster|lint
+# Usage: apt.sh build|curl|python|llvm|bench|fuzz|test|cluster|lint|package|fresh
 set -euo pipefail
 
 build=(build-essential cmake ninja-build libarchive-dev libdeflate-dev libiberty-dev
@@ -8,18 +8,21 @@ build=(build-essential cmake ninja-build libarchive-dev libdeflate-dev libiberty
 build+=(libmicrohttpd-dev librdkafka-dev libusbmuxd-dev libyaml-dev)
 build+=(libargon2-dev libbrotli-dev libpq-dev libsqlite3-dev)
 build+=(libcurl4-openssl-dev libexpat1-dev libssl-dev zlib1g-dev)
+packaging=(dpkg-dev file)
 llvm=(clang-19 lld-19 llvm-19)
 optional=()
 case $1 in
 build) required=("${build[@]}") ;;
 curl) required=(curl) ;;
 python) required=(python3-venv) ;;
+package) required=("${packaging[@]}") ;;
+fresh) required=(debian-archive-keyring debootstrap git) ;;
 llvm) required=("${llvm[@]}") ;;
 fuzz) required=("${build[@]}" "${llvm[@]}" libclang-rt-19-dev) ;;
 bench) required=("${llvm[@]}" esbuild gobjc libgnustep-base-dev procps wrk) ;;
 test)
     required=("${build[@]}" dwz libcmocka-dev man-db pkg-config python3-venv zip)
-    required+=(curl debuginfod openssl zstd)
+    required+=(curl debuginfod openssl zstd "${packaging[@]}")
     optional=("${llvm[@]}") # not in every release; the tests that need them skip
     optional+=(libc++-19-dev libc++abi-19-dev systemd)
     required+=(gdb valgrind gobjc libgnustep-base-dev)

@@ -14,6 +14,10 @@ case $2 in
 build | curl) ;;
 python) formulae+=(python3) ;;
 test) formulae+=(cmocka node pkgconf) ;;
+package | fresh)
+    echo "setup: this target needs Debian or Ubuntu; on a Mac, use make install" >&2
+    exit 1
+    ;;
 *)
     echo "setup: this target needs Debian's or Ubuntu's LLVM 19 packages" >&2
     exit 1
