@@ -34,7 +34,9 @@ class StartedServer(Server):
     def __init__(self, folder):
         log = folder / "log"
         eventually(lambda: log.exists() and re.search("#/setup/.*\n", log.read_text()))
-        self.link, self.url, port = re.search(r'((http\S+:(\d+))/#/setup/\w+)', log.read_text()).groups()
+        self.link, self.url, port = re.search(
+            r"((http\S+:(\d+))/#/setup/\w+)", log.read_text()
+        ).groups()
         self.port = int(port)
         self.token = (folder / "data/admin-token").read_text().strip()
 

@@ -324,6 +324,21 @@ def test_events_are_sent_while_the_program_runs(run, plain, sentry):
     assert [session["status"] for session in sentry.accepted("session")] == ["exited"]
 
 
+def test_the_apps_version_names_the_release_of_a_run_with_no_record(run, plain, sentry):
+    run("--dsn", sentry.dsn, "--app-version", "2.1", plain, "nothing", status=0)
+    (session,) = sentry.accepted("session")
+    assert session["attrs"]["release"] == f"{plain.name}@2.1"
+
+
+def test_a_failed_upload_of_symbols_costs_no_record(run, plain, sentry, serve):
+    command = ("--upload", "--dsn", sentry.dsn, plain, "null")
+    assert "needs $FAULTLINE_SERVER" in run(*command, status=2).stderr
+    env = {"FAULTLINE_SERVER": serve().url, "FAULTLINE_TOKEN": "not the token"}
+    result = run(*command, env=env, status=-signal.SIGSEGV)
+    assert f"the symbols of {plain} were not uploaded" in result.stderr
+    assert len(sentry.accepted("event")) == 1
+
+
 def test_a_record_that_is_not_accepted_is_kept(run, plain, sentry):
     sentry.usual_answer = Answer(503)
     result = run("--dsn", sentry.dsn, plain, "null", status=-signal.SIGSEGV)
