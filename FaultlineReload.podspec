@@ -16,7 +16,7 @@ Pod::Spec.new do |spec|
 
   # It works without the Faultline pod, so it has a copy of what it uses of that.
   c_files = ['{sdk/{reload,objc,crash/images},src/base}/**/*.c', 'src/wire/reload_*.c',
-             'sdk/crash/{own_thread,stack/memory,stack/registers}*.c']
+             'sdk/crash/{own_thread,stack/registers}*.c']
   spec.source_files = [*c_files, 'include/faultline/reload.h', 'sdk/swift/Reload/*.swift']
   spec.exclude_files = ['{sdk,src}/**/*_linux*.c']
   spec.public_header_files = ['include/faultline/reload.h']

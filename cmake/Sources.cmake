@@ -50,4 +50,4 @@ list(FILTER FAULTLINE_GUARD_SUPPORT_SOURCES INCLUDE REGEX "^(src/base|src/wire|s
 # Likewise for the reload agent, which works without the SDK.
 set(FAULTLINE_AGENT_SUPPORT_SOURCES ${FAULTLINE_CORE_SOURCES} ${sources})
 list(FILTER FAULTLINE_AGENT_SUPPORT_SOURCES INCLUDE REGEX
-  "^(src/(base/|wire/reload_)|sdk/(objc/|crash/(images/|own_thread|capture/task_|stack/(memory|registers))))")
+  "^(src/(base/|wire/reload_)|sdk/(objc/|crash/(images/|own_thread|capture/task_|stack/registers)))")

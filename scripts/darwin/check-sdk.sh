@@ -50,7 +50,7 @@ for target in "${targets[@]}"; do
         "$out"/sdk/inject/*.o
     mapfile -t agent < <(find "$out/sdk/reload" -name '*.o')
     link "$target" "$out" libfaultline-reload.dylib "${agent[@]}" "$out"/src/{base,wire}/*.o \
-        "$out"/sdk/{objc/,crash/images/,crash/own_thread,crash/stack/{memory,registers}}*.o
+        "$out"/sdk/{objc/,crash/images/,crash/own_thread,crash/stack/registers}*.o
     if [[ $platform == ios ]]; then
         scripts/darwin/check-privacy.sh "$out/libfaultline-sdk.dylib"
     fi

@@ -1,8 +1,8 @@
 #include "crash/services.h"
 
 #include "crash/delivery/delivery.h"
+#include "crash/images/memory.h"
 #include "crash/own_thread.h"
-#include "crash/stack/memory.h"
 #include "crash/stack/walk.h"
 
 static size_t capture_stack(uintptr_t *addresses, size_t capacity) {

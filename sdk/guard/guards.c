@@ -41,8 +41,6 @@ static const guard guards[] = {
 
 enum { GUARD_COUNT = sizeof guards / sizeof *guards };
 
-atomic_uint fl_guards_on;
-
 static bool has_foundation(void) {
     fl_objc_load_foundation();
     return fl_objc_class("NSArray") != NULL;

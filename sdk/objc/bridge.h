@@ -3,13 +3,7 @@
  * the runtime locks and allocates. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-
-typedef struct fl_objc_object *fl_id; /* an object or a class */
-typedef const struct fl_objc_selector *fl_sel;
-typedef struct fl_objc_method *fl_method;
-typedef void (*fl_imp)(void);
+#include "objc/platform.h"
 
 /* The functions that both runtimes export, under their own names. */
 typedef struct {
@@ -38,15 +32,9 @@ const fl_objc_runtime *fl_objc(void);
  * which any object or class proves. */
 fl_id fl_objc_class(const char *name);
 
-/* Of a class, this is its metaclass. */
-fl_id fl_objc_class_of(fl_id object);
 const char *fl_objc_class_name_of(fl_id object);
 fl_sel fl_objc_selector(const char *name);
 bool fl_objc_responds(fl_id object, const char *selector);
-
-/* What to call, cast to the method's type, to send a message. Not for methods that return a
- * structure in memory. A message to NULL gives zero. */
-fl_imp fl_objc_sender(fl_id object, fl_sel selector);
 
 /* FL_OBJC_SEND(void, (fl_id, long), array, "insertObject:atIndex:", item, 0) */
 #define FL_OBJC_SEND(result, parameters, object, selector, ...)                                    \

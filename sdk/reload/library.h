@@ -2,7 +2,7 @@
 #pragma once
 
 #include "crash/images/images.h"
-#include "reload/tasks.h"
+#include "reload/task_handler.h"
 
 /* A private folder, which is made at first use and removed at exit. NULL on failure. */
 const char *fl_agent_folder(fl_error *error);

@@ -1,7 +1,7 @@
 #include "reload/requests.h"
 
 #include "base/arena.h"
-#include "crash/stack/memory.h"
+#include "crash/images/memory.h"
 #include "crash/stack/registers.h"
 #include "faultline/reload.h"
 #include "reload/apply.h"

@@ -6,6 +6,7 @@
 #include "io/quantity.h"
 #include "store/import.h"
 #include "store/layout.h"
+#include "store/survey.h"
 
 typedef struct {
     const char *store;

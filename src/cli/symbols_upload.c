@@ -8,8 +8,9 @@
 #include "indexer/writer.h"
 #include "io/folder.h"
 #include "io/parallel.h"
-#include "store/scripts/packing.h"
+#include "store/script_packing.h"
 #include "store/source_bundle_writer.h"
+#include "store/survey.h"
 
 #include <unistd.h>
 

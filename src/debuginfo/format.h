@@ -27,7 +27,3 @@ typedef struct fl_debug_format {
     size_t scratch_size;
     void (*free_scratch)(void *scratch); /* frees what it points to; or NULL */
 } fl_debug_format;
-
-/* Both are NULL for Mach-O, ELF and what is unknown. */
-const fl_debug_format *fl_debug_format_by_magic(fl_bytes start);
-const fl_debug_format *fl_debug_format_of(fl_object_format format);

@@ -1,7 +1,7 @@
 /* Itanium C++ and Rust names, through libiberty. */
 #pragma once
 
-#include "demangle/demangle.h"
+#include "demangle/style.h"
 
 /* May append part of a name before it fails. */
 bool fl_demangle_cpp_or_rust(fl_str symbol, fl_name_style style, fl_buffer *out);

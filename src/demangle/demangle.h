@@ -1,16 +1,7 @@
 /* Turning linker symbols back into the names that people wrote. */
 #pragma once
 
-#include "base/buffer.h"
-
-typedef enum {
-    FL_NAMES_FULL,   /* all that the symbol says */
-    FL_NAMES_APPLE,  /* as atos and crash reports show them */
-    FL_NAMES_SENTRY, /* as Symbolicator gives them: parameters, but no return type */
-    FL_NAME_STYLE_COUNT
-} fl_name_style;
-
-enum { FL_MAX_DEMANGLED_SIZE = 64 << 10 };
+#include "demangle/style.h"
 
 /* A quick test that spares C and Objective-C names any further work. */
 static inline bool fl_may_be_mangled(fl_str symbol) {

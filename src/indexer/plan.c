@@ -2,6 +2,7 @@
 
 #include "debuginfo/dwarf/coverage.h"
 #include "debuginfo/format.h"
+#include "debuginfo/formats.h"
 #include "debuginfo/function_key.h"
 #include "indexer/image_symbols.h"
 #include "object/object.h"
@@ -277,11 +278,4 @@ bool fl_plan_is_contested(const fl_plan *plan, uint64_t address) {
         }
     }
     return false;
-}
-
-fl_str fl_plan_object_file(const fl_plan *plan, uint64_t offset) {
-    const fl_range *region = fl_ranges_find(&plan->regions, plan->identity.link_address + offset);
-    size_t number = region ? plan->shards.items[region->value].unit_number : FL_NO_UNIT;
-    return number < plan->debug_map.objects.count ? plan->debug_map.objects.items[number].path
-                                                  : FL_NO_STR;
 }

@@ -63,8 +63,5 @@ fl_str fl_plan_symbol_name(const fl_plan *plan, const fl_symbol *symbol);
 /* Whether several units describe different functions at this link-time address. */
 bool fl_plan_is_contested(const fl_plan *plan, uint64_t address);
 
-/* The path that the debug map gives for the object file behind an offset; else empty. */
-fl_str fl_plan_object_file(const fl_plan *plan, uint64_t offset);
-
 /* Reads only headers: a debug map is noted, but counts as debug information only in a plan. */
 fl_identity fl_identity_of(const fl_object *object, fl_str name);

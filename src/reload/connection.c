@@ -167,22 +167,6 @@ bool fl_connection_read(fl_connection *connection, uint64_t address, void *out, 
     return check_answer(&in, error);
 }
 
-bool fl_connection_look_up(fl_connection *connection, const fl_str *names, size_t count,
-                           uint64_t *addresses, fl_error *error) {
-    fl_put_uleb(&connection->request, count);
-    for (size_t i = 0; i < count; i++) {
-        fl_put_text_field(&connection->request, names[i]);
-    }
-    if (!ask(connection, FL_MESSAGE_LOOK_UP, error)) {
-        return false;
-    }
-    fl_cursor in = answer_of(connection);
-    for (size_t i = 0; i < count; i++) {
-        addresses[i] = fl_read_uleb(&in);
-    }
-    return check_answer(&in, error);
-}
-
 bool fl_connection_apply(fl_connection *connection, const fl_plan *plan, fl_applied *applied,
                          fl_error *error) {
     fl_plan_encode(plan, &connection->request);

@@ -44,10 +44,6 @@ bool fl_connection_reserve(fl_connection *connection, uint64_t near, uint64_t si
 bool fl_connection_read(fl_connection *connection, uint64_t address, void *out, size_t size,
                         fl_error *error);
 
-/* What dlsym gives in the app for each name, or 0. */
-bool fl_connection_look_up(fl_connection *connection, const fl_str *names, size_t count,
-                           uint64_t *addresses, fl_error *error);
-
 typedef struct {
     uint64_t slide; /* of the patch */
     fl_str remarks; /* lines from the plan's tasks, which last until the next request */

@@ -14,7 +14,7 @@
 #include "report/dump.h"
 #include "report/fields.h"
 #include "report/surroundings.h"
-#include "store/remote/fetch_result.h"
+#include "store/fetch_result.h"
 
 enum { FL_MAX_REPORT_SIZE = 256 << 20, FL_MAX_FRAMES = 1 << 21, FL_MAX_IMAGES = 1 << 17 };
 

@@ -3,6 +3,7 @@
 #include "io/json_values.h"
 #include "io/text.h"
 #include "server/http/answer.h"
+#include "server/http/json_body.h"
 #include "server/inbox/inbox.h"
 #include "server/tokens.h"
 
@@ -42,12 +43,9 @@ static void create_named(fl_server *server, fl_http_request *request, fl_str nam
 
 static void create(fl_server *server, fl_http_request *request, fl_arena *arena) {
     (void)arena;
-    fl_str text = fl_http_body(request);
     fl_json root;
-    const char *cause = NULL;
-    fl_json_document *document = fl_json_parse(text.ptr, text.len, &root, &cause);
+    fl_json_document *document = fl_http_json_body(request, &root);
     if (!document) {
-        fl_http_fail(request, 400, "the body is not JSON: %s", cause);
         return;
     }
     create_named(server, request, fl_str_trim(fl_json_text_at(root, "name")));

@@ -2,7 +2,7 @@
  * agree with Symbolicator's. */
 #pragma once
 
-#include "stackwalk/walker.h"
+#include "stackwalk/position.h"
 
 /* Each fills in `step->caller`, which starts empty. */
 bool fl_guess_null_call(const fl_walker *walker, fl_walk_step *step);

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "debuginfo/breakpad/header.h"
 #include "debuginfo/format.h"
+#include "debuginfo/formats.h"
 #include "indexer/plan.h"
 
 #include <inttypes.h>

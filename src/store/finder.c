@@ -3,7 +3,7 @@
 #include "index/debug_id.h"
 #include "store/ages.h"
 #include "store/scan.h"
-#include "store/scripts/gather.h"
+#include "store/scan_scripts.h"
 #include "store/scripts/stored.h"
 
 void fl_finder_free(fl_finder *finder) {

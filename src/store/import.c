@@ -6,7 +6,8 @@
 #include "store/deposit.h"
 #include "store/import_attachments.h"
 #include "store/reindex.h"
-#include "store/scripts/packing.h"
+#include "store/script_packing.h"
+#include "store/survey.h"
 
 /* An image with this many shards gets all threads. Such images take turns, which bounds memory. */
 enum { LARGE_IMAGE_SHARDS = 256 };

@@ -1,16 +1,9 @@
-/* ProGuard and R8 mappings as files: knowing them, naming them, and finding the right one. */
+/* ProGuard and R8 mappings as files: finding the right one. */
 #pragma once
 
+#include "store/catalog.h"
 #include "store/mapping_finding.h"
 #include "store/open_files.h"
-#include "store/scan_state.h"
-
-/* Adds the file to the catalog, if it is one. In an archive, only the name is looked at. */
-bool fl_scan_mapping(fl_scan_state *s, const char *path, fl_whereabouts where);
-bool fl_is_called_mapping(const char *path);
-
-/* Checks the contents. Unless the file is named by its UUID, that is derived as sentry-cli does. */
-bool fl_identify_mapping(fl_str contents, fl_uuid *id, fl_error *error);
 
 /* Makes a stored mapping known by its R8 id too, where it has one. */
 bool fl_store_link_mapping(const char *store, fl_uuid id, fl_str contents, fl_error *error);

@@ -1,7 +1,7 @@
 #include "store/original.h"
 
 #include "base/path.h"
-#include "store/mappings.h"
+#include "store/mapping_identity.h"
 
 fl_original_kind fl_original_kind_of(const fl_object *object) {
     if (object->format == FL_OBJECT_BREAKPAD) {

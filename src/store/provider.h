@@ -2,9 +2,9 @@
 #pragma once
 
 #include "index/unwind.h"
+#include "store/fetch_result.h"
 #include "store/mapping_finding.h"
 #include "store/places.h"
-#include "store/remote/fetch_result.h"
 #include "store/remote/paths.h"
 #include "store/scripts/script.h"
 #include "store/source_bundle.h"

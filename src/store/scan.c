@@ -4,10 +4,10 @@
 #include "base/path.h"
 #include "io/folder.h"
 #include "store/layout.h"
-#include "store/mappings.h"
+#include "store/mapping_identity.h"
 #include "store/scan_dyld_cache.h"
+#include "store/scan_scripts.h"
 #include "store/scan_zip.h"
-#include "store/scripts/gather.h"
 #include "store/source_bundle.h"
 
 #include <errno.h>

@@ -2,8 +2,8 @@
 
 #include "base/cursor.h"
 #include "base/file.h"
-#include "store/mappings.h"
-#include "store/scripts/gather.h"
+#include "store/mapping_identity.h"
+#include "store/scan_scripts.h"
 #include "store/source_bundle.h"
 
 #include <inttypes.h>

@@ -4,6 +4,7 @@
 #include "base/sort.h"
 #include "io/parallel.h"
 #include "store/source_bundle_writer.h"
+#include "store/survey.h"
 
 typedef struct {
     const fl_sort_request *request;

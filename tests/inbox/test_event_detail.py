@@ -118,7 +118,7 @@ def test_an_event_with_members_of_the_wrong_type_is_still_an_issue(inbox, builde
         assert event["title"] and event["detail"]["grouping"]["parts"], sent
 
 
-def test_e8_a_download_is_completed_with_a_local_dsym(inbox, builder, faultline, tmp_path):
+def test_a_download_is_completed_with_a_local_dsym(inbox, builder, faultline, tmp_path):
     build = builder.macho(["till.c"], name="Private")
     event = described(inbox, native_crash(build, "add_tax", "ring_up"))
     report = tmp_path / "download.crash"

@@ -70,7 +70,7 @@ def issues_of(inbox, *events):
     return [issues[event["event_id"]] for event in events]
 
 
-def test_e5_one_bug_is_one_issue_across_builds_slides_processors_and_lines(inbox, builder):
+def test_one_bug_is_one_issue_across_builds_slides_processors_and_lines(inbox, builder):
     builds = [
         builder.macho(["till.c"], name="Till"),
         builder.macho(["till.c"], name="Till", flags=["-DLATER", "-O0"]),
@@ -99,7 +99,7 @@ def test_e5_one_bug_is_one_issue_across_builds_slides_processors_and_lines(inbox
     assert marked == ["add_tax", "ring_up"]
 
 
-def test_e4_stacks_without_symbols_are_told_apart_within_a_build(inbox, builder):
+def test_stacks_without_symbols_are_told_apart_within_a_build(inbox, builder):
     build, other = (builder.macho(["till.c"], name=name) for name in ("Raw", "Rawer"))
     events = [native_crash(build, name, "ring_up") for name in ("add_tax", "add_tax", "main")]
     elsewhere = native_crash(build, "add_tax", "ring_up")
@@ -186,7 +186,7 @@ def test_what_does_not_part_a_bug(inbox, difference):
 
 
 @pytest.mark.parametrize("case", UNLIKE)
-def test_e4_different_bugs_are_different_issues(inbox, case):
+def test_different_bugs_are_different_issues(inbox, case):
     first, second = issues_of(inbox, *UNLIKE[case])
     assert first != second
 
@@ -200,7 +200,7 @@ def test_an_issue_is_named_after_the_caller_of_a_helper_that_stops_the_program(i
     ("marks", "culprit"),
     [(("main", "current"), "third"), (("main", "idle"), "second"), (("idle", "idle"), "first")],
 )
-def test_e5_with_no_crashed_thread_a_defined_one_counts(inbox, marks, culprit):
+def test_with_no_crashed_thread_a_defined_one_counts(inbox, marks, culprit):
     threads = [
         {"id": number, mark: True, "stacktrace": stack(name)}
         for number, (name, mark) in enumerate(
@@ -224,7 +224,7 @@ def sampled(offset, samples, *callees):
     }
 
 
-def test_e5_where_a_few_samples_happen_to_fall_does_not_count(inbox):
+def test_where_a_few_samples_happen_to_fall_does_not_count(inbox):
     for busy, counts in (0x200, (4, 3, 3)), (0x200, (3, 3, 4)), (0x280, (4, 3, 3)):
         leaves = (sampled(0x300 + 16 * at, count) for at, count in enumerate(counts))
         root = sampled(0x100, 10, sampled(busy, 10, *leaves))

@@ -31,7 +31,7 @@ def test_each_crashprobe_bug_is_one_issue_on_both_processors(inbox, corpus):
     assert [issue["count"] for issue in inbox.issues()] == [4] * 19
 
 
-def test_e4_the_nearest_exported_name_does_not_join_different_bugs(inbox, corpus):
+def test_the_nearest_exported_name_does_not_join_different_bugs(inbox, corpus):
     for path in corpus.glob("crashprobe/arm64/*.json"):
         if path.stem not in SMASHED:
             event = json.loads(path.read_text()) | {"event_id": uuid4().hex}

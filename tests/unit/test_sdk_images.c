@@ -1,8 +1,8 @@
 #include "support.h"
 
 #include "crash/images/header_set.h"
+#include "crash/images/memory.h"
 #include "crash/images/system_paths.h"
-#include "crash/stack/memory.h"
 
 #include <errno.h>
 #include <sys/mman.h>

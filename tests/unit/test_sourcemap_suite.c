@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "io/json_values.h"
 #include "remap/sourcemap/model.h"
+#include "remap/sourcemap/sourcemap.h"
 
 #include <stdlib.h>
 

@@ -6,7 +6,7 @@
 #include "crash/capture/fatal.h"
 #include "crash/capture/jump_watch.h"
 #include "crash/capture/signal_names.h"
-#include "crash/stack/memory.h"
+#include "crash/images/memory.h"
 
 #include <errno.h>
 #include <stdatomic.h>

@@ -1,5 +1,5 @@
 #pragma once
 
-#include "crash/context/context.h"
+#include "crash/context/facts.h"
 
 void fl_app_state_set(fl_app_state state);

@@ -3,22 +3,14 @@
  * writer, which may be the thread that crashed. */
 #pragma once
 
-#include "base/str.h"
+#include "crash/context/capacities.h"
+#include "crash/context/facts.h"
 
 /* Reads what cannot be read on the crash path, and starts to follow the app's lifecycle. Disk space
  * is that of `folder`. */
 void fl_context_start(const char *folder, bool adds_breadcrumbs);
 
 /* Breadcrumbs and tags */
-
-enum {
-    FL_BREADCRUMB_COUNT = 128,
-    FL_BREADCRUMB_CATEGORY_MAX = 32, /* these in bytes */
-    FL_BREADCRUMB_MESSAGE_MAX = 200,
-    FL_TAG_COUNT = 64,
-    FL_TAG_KEY_MAX = 32,
-    FL_TAG_VALUE_MAX = 200
-};
 
 typedef struct {
     uint64_t unix_ms;
@@ -39,33 +31,11 @@ void fl_user_observe(void (*observer)(fl_str id));
 
 /* The app and the device */
 
-/* What does not change during a run. Text that is not known is empty. */
-typedef struct {
-    char app_name[128], app_id[160], app_version[64], app_build[64]; /* the bundle's */
-    char os_name[16];                                                /* iOS, macOS or Linux */
-    char os_version[72], os_build[72], model[64];
-    const char *architecture; /* arm64, arm64e or x86_64 */
-    bool is_simulator;
-    uint64_t memory_size;
-} fl_system_facts;
-
 /* Gathered by the first call, which may come before the start. Crash path after that. */
 const fl_system_facts *fl_system(void);
 
-/* In bytes and milliseconds. Zero stands for not known. */
-typedef struct {
-    uint64_t app_memory, free_memory, disk_size, free_disk, system_uptime_ms;
-} fl_resources;
-
 /* Crash path. */
 fl_resources fl_resources_now(void);
-
-typedef enum {
-    FL_APP_PLAIN,     /* a process without a lifecycle, such as a server or an extension */
-    FL_APP_LAUNCHING, /* not yet known to be in the foreground or the background */
-    FL_APP_FOREGROUND,
-    FL_APP_BACKGROUND
-} fl_app_state;
 
 /* Crash path. */
 fl_app_state fl_app_state_now(void);

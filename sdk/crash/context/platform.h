@@ -1,7 +1,7 @@
 /* What each platform tells of the app and the device. */
 #pragma once
 
-#include "crash/context/context.h"
+#include "crash/context/facts.h"
 
 #include <stdio.h>
 

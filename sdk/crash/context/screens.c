@@ -1,7 +1,7 @@
 #include "crash/context/screens.h"
 
 #include "base/clock.h"
-#include "crash/context/context.h"
+#include "crash/context/capacities.h"
 #include "faultline/sdk.h"
 #include "objc/bridge.h"
 

@@ -1,7 +1,7 @@
 /* Runs on the crash path. */
 #include "crash/images/headers.h"
 
-#include "crash/stack/memory.h"
+#include "crash/images/memory.h"
 
 #include <elf.h>
 

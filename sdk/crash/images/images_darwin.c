@@ -2,8 +2,8 @@
  * for debuggers is withdrawn while it changes, so the headers' addresses are kept here. */
 #include "crash/images/header_set.h"
 #include "crash/images/headers.h"
+#include "crash/images/memory.h"
 #include "crash/images/system_paths.h"
-#include "crash/stack/memory.h"
 
 #include <mach-o/dyld.h>
 #include <mach/mach.h>

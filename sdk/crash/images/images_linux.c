@@ -3,8 +3,8 @@
 #include "base/str.h"
 #include "crash/images/headers.h"
 #include "crash/images/mapped_path.h"
+#include "crash/images/memory.h"
 #include "crash/images/system_paths.h"
-#include "crash/stack/memory.h"
 
 #include <dlfcn.h>
 #include <link.h>

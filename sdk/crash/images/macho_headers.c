@@ -1,7 +1,7 @@
 /* Runs on the crash path. */
 #include "crash/images/headers.h"
 
-#include "crash/stack/memory.h"
+#include "crash/images/memory.h"
 
 /* The layouts of <mach-o/loader.h>, declared here so that this file is tested on Linux. */
 #define MAGIC_64 0xfeedfacfU

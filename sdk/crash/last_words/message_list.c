@@ -1,7 +1,7 @@
 /* Crash path. */
 #include "crash/last_words/message_list.h"
 
-#include "crash/stack/memory.h"
+#include "crash/images/memory.h"
 
 void fl_message_list_add(fl_message_list *list, uint64_t address) {
     size_t start = list->length ? list->length + 1 : 0;

@@ -1,8 +1,8 @@
 #include "crash/monitors/cxx_runtime.h"
 
+#include "crash/images/memory.h"
 #include "crash/monitors/imports.h"
 #include "crash/monitors/throw_sites.h"
-#include "crash/stack/memory.h"
 
 #include <unwind.h>
 

@@ -1,6 +1,6 @@
 #include "crash/names/process.h"
 
-#include "crash/stack/memory.h"
+#include "crash/images/memory.h"
 #include "crash/stack/registers.h"
 
 #include <dlfcn.h>

@@ -1,9 +1,10 @@
 /* The frames being named. Each source of names is asked in turn, and the first to answer wins. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/vec.h"
 #include "crash/images/images.h"
-#include "crash/names/names.h"
+#include "crash/names/place.h"
 #include "metadata/names.h"
 
 /* Addresses are those in this process. */

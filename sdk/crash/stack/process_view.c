@@ -1,7 +1,7 @@
 /* Runs on the crash path. */
 #include "crash/stack/process_view.h"
 
-#include "crash/stack/memory.h"
+#include "crash/images/memory.h"
 #include "crash/stack/registers.h"
 
 /* The block that starts at `address`. It replaces the one that has gone unused the longest. */

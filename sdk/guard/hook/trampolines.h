@@ -2,7 +2,7 @@
  * selector and jump to its replacement. iOS lets no app make code at run time. */
 #pragma once
 
-#include "guard/hook/hook.h"
+#include "guard/hook/hook_entry.h"
 
 /* NULL once the pool is used up. */
 fl_hook *fl_trampoline_take(void);

@@ -1,7 +1,7 @@
 /* A mistake as it was caught: plain data that refers to no object, so it can be kept. */
 #pragma once
 
-#include "guard/report/report.h"
+#include "guard/report/trace.h"
 
 enum { FL_CATCH_FRAMES = 128, FL_CATCH_MESSAGE = 768 };
 

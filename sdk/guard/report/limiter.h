@@ -4,6 +4,8 @@
 
 #include "guard/report/catch.h"
 
+#include <stdbool.h>
+
 enum {
     FL_REPORTS_PER_WINDOW = 3,
     FL_WINDOW_MS = 60 * 1000,

@@ -1,6 +1,6 @@
 #include "guard/report/log.h"
 
-#include "guard/report/sdk.h"
+#include "guard/report/services.h"
 #include "guard/report/text.h"
 
 #include <stdatomic.h>

@@ -2,17 +2,10 @@
 #pragma once
 
 #include "guard/report/own_code.h"
+#include "guard/report/trace.h"
 #include "objc/bridge.h"
 
 #include <stdint.h>
-
-enum { FL_TRACE_CAPACITY = 32 };
-
-/* Return addresses, innermost first, none of them the guards' own. */
-typedef struct {
-    size_t count;
-    uintptr_t addresses[FL_TRACE_CAPACITY];
-} fl_trace;
 
 /* Notes the calling thread's stack for a later report. It allocates nothing and names nothing. */
 void fl_trace_capture(fl_trace *trace);

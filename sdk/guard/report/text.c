@@ -1,6 +1,6 @@
 #include "guard/report/text.h"
 
-#include "guard/report/sdk.h"
+#include "guard/report/services.h"
 
 #include <inttypes.h>
 #include <time.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "reload/tasks.h"
+#include "reload/task_handler.h"
 
 /* Brings the running classes into line with those that a patch defines. The patch's copy of a known
  * class is never registered, so classes and their instances keep their identity. The task's data is

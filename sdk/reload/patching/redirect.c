@@ -2,7 +2,7 @@
 
 #include "base/map.h"
 #include "base/ranges.h"
-#include "crash/stack/memory.h"
+#include "crash/images/memory.h"
 #include "reload/patching/jumps.h"
 
 #include <sys/mman.h>

@@ -1,6 +1,6 @@
 #include "demangle/msvc/parser.h"
 
-#include "demangle/demangle.h"
+#include "demangle/style.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* Writes a tree out in one of the styles. */
 #pragma once
 
-#include "demangle/demangle.h"
+#include "demangle/style.h"
 #include "demangle/swift/tree.h"
 
 typedef struct sw_printer sw_printer;

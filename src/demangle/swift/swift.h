@@ -1,7 +1,7 @@
 /* Swift's symbols, in every mangling since Swift 1. */
 #pragma once
 
-#include "demangle/demangle.h"
+#include "demangle/style.h"
 
 /* Whether it begins as one does. */
 bool fl_is_swift_symbol(fl_str symbol);

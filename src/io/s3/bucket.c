@@ -1,3 +1,5 @@
+#include "io/s3/bucket.h"
+
 #include "io/s3/amazon.h"
 #include "io/s3/request.h"
 

@@ -2,17 +2,7 @@
  * a passing fault. Errors name the object, and never a key pair. */
 #pragma once
 
-#include "base/buffer.h"
-
-typedef struct {
-    const char *endpoint; /* a URL; NULL or empty for Amazon's in `region` */
-    const char *bucket;
-    const char *region;                  /* NULL or empty for us-east-1 */
-    const char *prefix;                  /* a folder that every name lies in; may be NULL */
-    const char *access_key, *secret_key; /* without them, requests are not signed */
-} fl_bucket_options;
-
-typedef struct fl_bucket fl_bucket;
+#include "io/s3/options.h"
 
 /* Copies the options, and asks nothing of the network. NULL on failure. */
 fl_bucket *fl_bucket_open(const fl_bucket_options *options, fl_error *error);
@@ -26,9 +16,6 @@ bool fl_bucket_check(fl_bucket *bucket, fl_error *error);
 /* An object appears whole or not at all. A large one is sent in parts. */
 bool fl_bucket_put(fl_bucket *bucket, const char *name, fl_str contents, fl_error *error);
 bool fl_bucket_put_file(fl_bucket *bucket, const char *name, const char *path, fl_error *error);
-
-/* The error is set for all but the first. */
-typedef enum { FL_OBJECT_FOUND, FL_OBJECT_MISSING, FL_OBJECT_FAILED } fl_object_status;
 
 /* Appends the object, unless it is larger than `max_size`. */
 fl_object_status fl_bucket_get(fl_bucket *bucket, const char *name, uint64_t max_size,

@@ -1,5 +1,6 @@
 #include "base/file.h"
 #include "io/s3/amazon.h"
+#include "io/s3/bucket.h"
 #include "io/s3/request.h"
 
 enum { PART_SIZE = 16 << 20, MAX_PARTS = 10000 };

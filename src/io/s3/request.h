@@ -4,7 +4,7 @@
 #include "base/arena.h"
 #include "base/vec.h"
 #include "io/http_client.h"
-#include "io/s3/bucket.h"
+#include "io/s3/options.h"
 
 #include <pthread.h>
 

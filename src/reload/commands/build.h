@@ -2,12 +2,9 @@
  * Not thread-safe. All that it gives lives until it is closed. */
 #pragma once
 
-#include "base/vec.h"
 #include "reload/commands/command.h"
 
 typedef struct fl_build fl_build;
-typedef FL_VEC(const fl_build_command *) fl_build_commands;
-typedef FL_VEC(const char *) fl_build_paths;
 
 /* `path` is a build folder, a compile_commands.json, a Swift package, an .xcodeproj or
  * .xcworkspace, or a build log. With NULL, the build is looked for around `program`, which may be

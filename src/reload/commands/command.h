@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/vec.h"
 
 typedef enum {
     FL_SOURCE_OTHER, /* a header, precompiled or not, or no source at all */
@@ -41,3 +42,6 @@ fl_source_kind fl_source_kind_of(const char *path);
 size_t fl_arguments_find(fl_arguments arguments, const char *flag);
 /* The argument after that one, or NULL. */
 const char *fl_arguments_value(fl_arguments arguments, const char *flag);
+
+typedef FL_VEC(const fl_build_command *) fl_build_commands;
+typedef FL_VEC(const char *) fl_build_paths;

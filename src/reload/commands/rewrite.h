@@ -2,12 +2,7 @@
 #pragma once
 
 #include "reload/commands/command.h"
-
-typedef struct {
-    const char *object;          /* for a storyboard or xib, the folder that takes the result */
-    const char *dependency_file; /* or NULL */
-    const char *const *extra;    /* NULL, or ends with one; these come last, so they win */
-} fl_rewrite;
+#include "reload/commands/rewrite_request.h"
 
 /* Gives arguments to run in the command's directory. Response files are expanded; launchers such as
  * ccache, link-time optimisation and every other output are dropped. A Swift command becomes a

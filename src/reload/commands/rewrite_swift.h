@@ -1,6 +1,6 @@
 #pragma once
 
-#include "reload/commands/rewrite.h"
+#include "reload/commands/rewrite_request.h"
 #include "reload/commands/words.h"
 
 /* Adds a frontend job to `out`. `old` is a call of the driver or the frontend, expanded. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "reload/commands/build.h"
+#include "reload/commands/command.h"
 
 /* One call of a program, as the build made it. */
 struct fl_invocation {

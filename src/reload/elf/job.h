@@ -2,7 +2,7 @@
 #pragma once
 
 #include "reload/elf/declarations.h"
-#include "reload/elf/link.h"
+#include "reload/elf/options.h"
 
 /* A symbol of an object, defined there or not, and what becomes of it. */
 typedef struct fl_elf_name {

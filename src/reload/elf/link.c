@@ -1,6 +1,7 @@
 #include "reload/elf/link.h"
 
 #include "base/file.h"
+#include "reload/app_images.h"
 #include "reload/elf/job.h"
 
 const char *const fl_elf_compile_flags[] = {

@@ -1,13 +1,7 @@
 /* Making an ELF patch: binding fresh objects to the running app, and linking them beside it. */
 #pragma once
 
-#include "reload/patch.h"
-#include "reload/symbol_rules.h"
-
-typedef struct {
-    const fl_symbol_rules *rules[FL_UNIT_SWIFT + 1]; /* by kind of unit; NULL for those of C */
-    const char *const *start_files; /* linked first and as they are; NULL, or ends with one */
-} fl_elf_options;
+#include "reload/elf/options.h"
 
 /* What a C, C++ or Objective-C file is compiled with for a patch. Ends with NULL. */
 extern const char *const fl_elf_compile_flags[];

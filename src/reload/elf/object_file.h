@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "reload/elf/tables.h"
+#include "reload/binaries/elf_tables.h"
 
 typedef struct {
     fl_elf_relocation *items;

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "reload/app_images.h"
 #include "reload/macho/load_commands.h"
 
 const char *fl_bundle_executable(fl_arena *arena, const char *path) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/cursor.h"
-#include "reload/macho/format.h"
+#include "reload/binaries/macho_format.h"
 
 typedef struct {
     uint32_t type; /* without FL_LC_REQUIRED */

@@ -1,5 +1,5 @@
+#include "reload/binaries/macho_object.h"
 #include "reload/macho/load_commands.h"
-#include "reload/macho/object_file.h"
 
 static bool read_relocations(fl_cursor entries, uint32_t count, fl_macho_section *section) {
     for (uint32_t i = 0; i < count; i++) {

@@ -1,6 +1,6 @@
 #include "base/output_file.h"
-#include "reload/macho/format.h"
-#include "reload/macho/object_file.h"
+#include "reload/binaries/macho_format.h"
+#include "reload/binaries/macho_object.h"
 
 enum { SEGMENT_SIZE = 72, SECTION_SIZE = 80, SYMTAB_SIZE = 24, DYSYMTAB_SIZE = 80 };
 enum { ALL_ACCESS = 7, ROOM_TO_GROW = 1 << 26 };

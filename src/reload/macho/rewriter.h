@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "reload/macho/format.h"
+#include "reload/binaries/macho_format.h"
 #include "reload/macho/unit.h"
 
 /* When memory runs out `failed` is set and stays set, and symbol indexes mean nothing. */

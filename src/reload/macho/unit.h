@@ -2,7 +2,7 @@
 #pragma once
 
 #include "reload/app.h"
-#include "reload/macho/object_file.h"
+#include "reload/binaries/macho_object.h"
 
 /* Where something lives in the app: at `offset` from an exported symbol, which dyld adds in, or
  * with no anchor at that very address. */

@@ -1,6 +1,7 @@
 #include "reload/objc/classes.h"
 
 #include "base/path.h"
+#include "reload/app_images.h"
 #include "reload/objc/properties.h"
 #include "reload/objc/rules.h"
 #include "wire/reload_objc.h"

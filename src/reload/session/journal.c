@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "io/folder.h"
+#include "reload/app_images.h"
 #include "reload/commands/files.h"
 #include "reload/session/compile.h"
 #include "store/layout.h"

@@ -1,5 +1,6 @@
 #include "reload/session/stages.h"
 
+#include "reload/app_images.h"
 #include "reload/elf/link.h"
 #include "reload/macho/link.h"
 #include "reload/objc/classes.h"

@@ -3,7 +3,7 @@
 
 #include "reload/connection.h"
 #include "reload/session/backlog.h"
-#include "reload/session/session.h"
+#include "reload/session/options.h"
 #include "reload/session/target.h"
 #include "reload/watch/watcher.h"
 

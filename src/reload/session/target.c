@@ -1,6 +1,7 @@
 #include "reload/session/target.h"
 
 #include "base/file.h"
+#include "reload/app_images.h"
 #include "reload/macho/bundle.h"
 
 static const char *local_path(fl_arena *arena, const fl_process_image *image, const char *app) {

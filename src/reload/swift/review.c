@@ -1,6 +1,7 @@
 #include "reload/swift/review.h"
 
 #include "demangle/demangle.h"
+#include "reload/app_images.h"
 #include "wire/reload_plan.h"
 
 bool fl_swift_review_open(fl_swift_review *review, fl_patch *patch, fl_error *error) {

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/error.h"
 #include "base/map.h"
 #include "base/vec.h"
-#include "remap/proguard/mapping.h"
 
 /* "first:last:type class.method(parameters):original_first:original_last -> name" */
 typedef struct {
@@ -36,6 +36,8 @@ typedef struct {
     bool is_synthesized;
     _Atomic(fl_class_members *) members; /* NULL until they are needed */
 } fl_mapped_class;
+
+typedef struct fl_mapping fl_mapping;
 
 struct fl_mapping {
     FL_VEC(fl_mapped_class) classes;

@@ -1,4 +1,5 @@
 #include "remap/proguard/comments.h"
+#include "remap/proguard/mapping.h"
 #include "remap/proguard/model.h"
 
 /* One frame is compared with at most this many ranges. Only a frame with no line comes near. */

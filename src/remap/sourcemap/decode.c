@@ -213,6 +213,5 @@ bool fl_sourcemap_decode(fl_sourcemap *map, fl_json root, fl_error *error) {
     if (fl_uuid_eat(&id, &debug_id)) {
         map->debug_id = debug_id;
     }
-    map->file = fl_arena_str(&map->arena, fl_json_text_at(root, "file"));
-    return (map->file.ptr && decode_module_lines(map, root)) || fl_fail_memory(error);
+    return decode_module_lines(map, root) || fl_fail_memory(error);
 }

@@ -3,7 +3,7 @@
 
 #include "base/arena.h"
 #include "base/vec.h"
-#include "remap/sourcemap/sourcemap.h"
+#include "remap/sourcemap/position.h"
 
 enum { FL_MAX_SEGMENTS = 1 << 26, FL_MAX_SOURCES = 1 << 20, FL_NO_INDEX = INT32_MAX };
 
@@ -54,7 +54,6 @@ struct fl_sourcemap {
     FL_VEC(uint32_t) scopes_passed; /* how many of those start by each signpost, and in all */
     FL_VEC(uint32_t) module_lines;
     fl_uuid debug_id;
-    fl_str file;
     bool has_function_maps;
 };
 

@@ -113,10 +113,6 @@ fl_uuid fl_sourcemap_debug_id(const fl_sourcemap *map) {
     return map->debug_id;
 }
 
-fl_str fl_sourcemap_file(const fl_sourcemap *map) {
-    return map->file;
-}
-
 bool fl_sourcemap_has_function_maps(const fl_sourcemap *map) {
     return map->has_function_maps;
 }

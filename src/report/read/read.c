@@ -10,6 +10,7 @@
 #include "report/read/crash_record.h"
 #include "report/read/java.h"
 #include "report/read/javascript.h"
+#include "report/read/minidump/container.h"
 #include "report/read/minidump/minidump.h"
 #include "report/read/system_logs.h"
 #include "report/read/text_lines.h"

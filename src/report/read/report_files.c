@@ -5,6 +5,7 @@
 #include "io/archive_reader.h"
 #include "io/folder.h"
 #include "io/text.h"
+#include "report/read/minidump/container.h"
 #include "report/read/minidump/minidump.h"
 #include "report/report.h"
 #include "wire/record_reader.h"

@@ -5,6 +5,7 @@
 #include "server/accounts/browser.h"
 #include "server/accounts/passwords.h"
 #include "server/http/answer.h"
+#include "server/http/json_body.h"
 #include "server/inbox/inbox.h"
 #include "server/log.h"
 
@@ -31,12 +32,9 @@ bool fl_read_account_form(const fl_server *server, fl_http_request *request, fl_
     if (!fl_admit_origin(server, request)) {
         return false;
     }
-    fl_str text = fl_http_body(request);
     fl_json root;
-    const char *cause = NULL;
-    fl_json_document *document = fl_json_parse(text.ptr, text.len, &root, &cause);
+    fl_json_document *document = fl_http_json_body(request, &root);
     if (!document) {
-        fl_http_fail(request, 400, "the body is not JSON: %s", cause);
         return false;
     }
     *form = (fl_account_form){.name = fl_plain_account_name(arena, fl_json_text_at(root, "name")),

@@ -1,3 +1,4 @@
+#include "report/read/minidump/container.h"
 #include "report/read/minidump/minidump.h"
 #include "report/read/unreal/archive.h"
 #include "server/dashboard/lookup.h"

@@ -2,6 +2,7 @@
 
 #include "base/json_writer.h"
 #include "base/path.h"
+#include "report/read/minidump/container.h"
 #include "report/read/minidump/minidump.h"
 #include "server/http/answer.h"
 #include "server/ingest/delivery.h"

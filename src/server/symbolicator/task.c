@@ -2,6 +2,7 @@
 
 #include "base/json_writer.h"
 #include "io/json_values.h"
+#include "report/read/minidump/container.h"
 #include "report/read/minidump/minidump.h"
 #include "report/read/request.h"
 #include "report/read/unreal/archive.h"

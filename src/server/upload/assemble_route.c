@@ -3,6 +3,7 @@
 #include "base/json_writer.h"
 #include "io/json_values.h"
 #include "server/http/answer.h"
+#include "server/http/json_body.h"
 #include "server/upload/assembler.h"
 #include "server/upload/assembly.h"
 #include "server/upload/chunks.h"
@@ -138,14 +139,13 @@ static bool put_later_states(reply *r, fl_json files) {
 }
 
 static void assemble(fl_uploads *uploads, fl_http_request *request) {
-    fl_str body = fl_http_body(request);
     fl_json files;
-    const char *cause = NULL;
-    fl_json_document *document = fl_json_parse(body.ptr, body.len, &files, &cause);
-    reply r = {.uploads = uploads};
+    fl_json_document *document = fl_http_json_body(request, &files);
     if (!document) {
-        fl_http_fail(request, 400, "the body is not JSON: %s", cause);
-    } else if (!has_right_shape(files)) {
+        return;
+    }
+    reply r = {.uploads = uploads};
+    if (!has_right_shape(files)) {
         fl_http_fail(request, 400,
                      "the body must map up to %d files' SHA-1s to their names and chunks",
                      MAX_FILES);

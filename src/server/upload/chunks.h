@@ -1,16 +1,10 @@
 /* The pieces that sentry-cli cuts files into, each kept under its SHA-1 until it expires. */
 #pragma once
 
-#include "io/digest.h"
+#include "server/upload/chunk_names.h"
 #include "server/upload/state.h"
 
 enum { FL_CHUNK_SIZE = 8 << 20 };
-
-/* Takes 40 hexadecimal digits, in either letter case. */
-bool fl_read_sha1(fl_str text, fl_digest *sha1);
-
-/* Replaces `path` with that of `name` in one of the uploads' folders. */
-const char *fl_upload_path(fl_buffer *path, const char *folder, const char *name);
 
 bool fl_chunks_have_room(const fl_uploads *uploads);
 

@@ -5,7 +5,7 @@
 #include "io/json_values.h"
 #include "server/log.h"
 #include "server/shared/sharing.h"
-#include "server/upload/chunks.h"
+#include "server/upload/chunk_names.h"
 
 #include <stdio.h>
 #include <time.h>

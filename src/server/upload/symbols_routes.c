@@ -4,6 +4,7 @@
 #include "index/debug_id.h"
 #include "io/json_values.h"
 #include "server/http/answer.h"
+#include "server/http/json_body.h"
 #include "server/shared/mirror.h"
 #include "server/symbolicator/state.h"
 #include "server/upload/spool.h"
@@ -81,15 +82,14 @@ static bool look_up(const fl_server *server, fl_json ids, fl_buffer *held, fl_bu
 
 static void query(fl_uploads *uploads, fl_http_request *request) {
     fl_open_files_catch_up(&uploads->server->symbolication->files);
-    fl_str body = fl_http_body(request);
     fl_json root;
-    const char *cause = NULL;
-    fl_json_document *document = fl_json_parse(body.ptr, body.len, &root, &cause);
+    fl_json_document *document = fl_http_json_body(request, &root);
+    if (!document) {
+        return;
+    }
     fl_buffer held = {0};
     fl_buffer missing = {0};
-    if (!document) {
-        fl_http_fail(request, 400, "the body is not JSON: %s", cause);
-    } else if (!look_up(uploads->server, fl_json_get(root, "debug_ids"), &held, &missing)) {
+    if (!look_up(uploads->server, fl_json_get(root, "debug_ids"), &held, &missing)) {
         fl_http_fail(request, 422, "debug_ids must be a list of up to %d UUIDs",
                      FL_MAX_HOLDINGS_AT_ONCE);
     } else {

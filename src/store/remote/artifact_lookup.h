@@ -1,7 +1,7 @@
 /* Asking Sentry's artifact lookup, or a web site, for a script and its map. */
 #pragma once
 
-#include "store/remote/search.h"
+#include "store/remote/findings.h"
 #include "store/scripts/script.h"
 
 #define FL_BY_RELEASE_FILE "release-old"

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "io/http_client.h"
+#include "store/fetch_result.h"
 #include "store/remote/context.h"
-#include "store/remote/fetch_result.h"
 #include "store/remote/source.h"
 
 #include <pthread.h>

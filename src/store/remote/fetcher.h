@@ -3,7 +3,7 @@
  * Each source has threads of its own, so a slow one holds up only those who need it. */
 #pragma once
 
-#include "store/remote/fetch_result.h"
+#include "store/fetch_result.h"
 #include "store/remote/fetch_settings.h"
 #include "store/remote/source.h"
 

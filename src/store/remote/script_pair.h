@@ -2,7 +2,7 @@
 #pragma once
 
 #include "store/remote/cached_file.h"
-#include "store/remote/search.h"
+#include "store/remote/findings.h"
 #include "store/scripts/script.h"
 
 typedef struct {

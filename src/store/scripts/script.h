@@ -5,7 +5,7 @@
 #include "io/zip_directory.h"
 #include "remap/sourcemap/sourcemap.h"
 #include "store/attachment.h"
-#include "store/remote/fetch_result.h"
+#include "store/fetch_result.h"
 
 /* A script or a map: a file of its own, or one in an artifact bundle. */
 typedef struct {

@@ -5,13 +5,7 @@
 #include "base/buffer.h"
 #include "store/provider.h"
 #include "triage/event.h"
-
-typedef struct {
-    fl_str contents;
-    /* An event that came by DSN, which may be no more than a message. The 64 bytes after it must be
-     * readable. Anything else is one report in a format of report/read. */
-    bool is_sentry_event;
-} fl_sent;
+#include "triage/grouping/sent.h"
 
 typedef enum { FL_DETAIL_ALWAYS, FL_DETAIL_UNLESS_REPEATABLE } fl_detail_wish;
 

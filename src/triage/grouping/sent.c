@@ -1,6 +1,7 @@
 #include "triage/grouping/sent.h"
 
 #include "io/json_mending.h"
+#include "report/read/minidump/container.h"
 #include "report/read/minidump/minidump.h"
 #include "report/read/sentry.h"
 

@@ -2,7 +2,13 @@
 #pragma once
 
 #include "report/read/read.h"
-#include "triage/grouping/describe.h"
+
+typedef struct {
+    fl_str contents;
+    /* An event that came by DSN, which may be no more than a message. The 64 bytes after it must be
+     * readable. Anything else is one report in a format of report/read. */
+    bool is_sentry_event;
+} fl_sent;
 
 typedef struct {
     fl_report_input input;

@@ -1,6 +1,7 @@
 #include "triage/intake/envelope.h"
 
 #include "io/json_values.h"
+#include "report/read/minidump/container.h"
 #include "report/read/minidump/minidump.h"
 #include "triage/intake/ids.h"
 

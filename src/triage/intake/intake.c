@@ -1,5 +1,6 @@
 #include "triage/intake/intake.h"
 
+#include "report/read/minidump/container.h"
 #include "report/read/minidump/minidump.h"
 #include "report/read/unreal/archive.h"
 #include "report/report.h"

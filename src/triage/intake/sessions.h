@@ -1,8 +1,8 @@
 /* Sentry's `session` and `sessions` items. */
 #pragma once
 
+#include "triage/intake/contents.h"
 #include "triage/intake/envelope.h"
-#include "triage/intake/intake.h"
 
 /* Adds the item's sessions. One that is malformed is left out, so that it cannot cost the crash
  * that came with it. */

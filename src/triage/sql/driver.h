@@ -1,7 +1,7 @@
 /* What a kind of database supplies. Its own structures begin with these. */
 #pragma once
 
-#include "triage/sql/lock.h"
+#include "triage/sql/lock_state.h"
 
 /* Script N takes the schema from version N to N + 1. A released one never changes. */
 typedef struct {

@@ -2,14 +2,8 @@
  * that one's connection, so the work that it guards must be safe to do twice. */
 #pragma once
 
+#include "triage/sql/lock_state.h"
 #include "triage/sql/sql.h"
-
-/* For one thread at a time. Two with the same name exclude each other, in one process too. */
-typedef struct {
-    fl_database *database;
-    uint64_t key;
-    uint64_t session; /* in which it was taken, or 0 */
-} fl_lock;
 
 /* Not yet held. A database that one process has to itself grants every lock. */
 fl_lock fl_lock_named(fl_database *database, fl_str name);

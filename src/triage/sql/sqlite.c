@@ -1,5 +1,6 @@
 #include "triage/sql/sqlite.h"
 
+#include "triage/sql/sql.h"
 #include "triage/sql/sqlite_connection.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "report/read/minidump/container.h"
 
-#include "report/read/minidump/minidump.h"
+#include "report/report.h"
 
 enum {
     HEADER_SIZE = 32,

@@ -62,3 +62,9 @@ fl_str fl_minidump_utf8(fl_minidump *dump, fl_bytes bytes);
 fl_str fl_minidump_utf16(fl_minidump *dump, fl_bytes units);
 
 fl_uuid fl_minidump_guid(fl_cursor *cursor);
+
+bool fl_is_minidump(fl_bytes bytes);
+
+/* Writes a copy that has a Sentry event's JSON as one more stream, so that one file holds all that
+ * was sent. False, with nothing written, when the dump has no sound directory. */
+bool fl_put_minidump_with_event(fl_buffer *out, fl_bytes file, fl_str event);

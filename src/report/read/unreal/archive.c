@@ -2,6 +2,7 @@
 
 #include "base/cursor.h"
 #include "io/unpack.h"
+#include "report/read/minidump/container.h"
 #include "report/read/minidump/minidump.h"
 
 #define NEW_FORMAT_MARK "CR1"

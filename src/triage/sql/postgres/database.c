@@ -3,6 +3,7 @@
 #include "triage/sql/postgres/locks.h"
 #include "triage/sql/postgres/pool.h"
 #include "triage/sql/postgres/statements.h"
+#include "triage/sql/sql.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>

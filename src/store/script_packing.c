@@ -1,10 +1,10 @@
-#include "store/scripts/packing.h"
+#include "store/script_packing.h"
 
 #include "base/file.h"
 #include "io/digest.h"
 #include "store/deposit.h"
+#include "store/scan_scripts.h"
 #include "store/scripts/bundle.h"
-#include "store/scripts/gather.h"
 #include "store/scripts/stored.h"
 #include "store/scripts/url.h"
 

@@ -1,5 +1,5 @@
 /* Runs on the crash path. */
-#include "crash/stack/memory.h"
+#include "crash/images/memory.h"
 
 fl_str fl_safe_read_string(uint64_t address, char *out, size_t capacity) {
     /* Aligned pieces never straddle a page, so none fails for what lies past the string's end. */

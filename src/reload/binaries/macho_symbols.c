@@ -1,9 +1,9 @@
-#include "reload/macho/image_symbols.h"
+#include "reload/binaries/macho_symbols.h"
 
 #include "base/cursor.h"
 #include "base/path.h"
 #include "base/sort.h"
-#include "reload/macho/object_file.h"
+#include "reload/binaries/macho_object.h"
 
 enum { N_FUN = 0x24, N_STSYM = 0x26, N_SO = 0x64 };
 

@@ -1,4 +1,4 @@
-#include "debuginfo/format.h"
+#include "debuginfo/formats.h"
 
 #include "debuginfo/breakpad/file.h"
 #include "debuginfo/pdb/pdb.h"

@@ -1,5 +1,5 @@
 /* Runs on the crash path. */
-#include "crash/stack/memory.h"
+#include "crash/images/memory.h"
 
 #include <mach/mach.h>
 

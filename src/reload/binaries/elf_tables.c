@@ -1,4 +1,4 @@
-#include "reload/elf/tables.h"
+#include "reload/binaries/elf_tables.h"
 
 #include "base/cursor.h"
 

@@ -1,4 +1,4 @@
-#include "store/scripts/gather.h"
+#include "store/scan_scripts.h"
 
 #include "base/file.h"
 #include "io/text.h"

@@ -1,8 +1,8 @@
-#include "reload/elf/image_symbols.h"
+#include "reload/binaries/elf_symbols.h"
 
 #include "base/cursor.h"
 #include "base/sort.h"
-#include "reload/elf/tables.h"
+#include "reload/binaries/elf_tables.h"
 
 enum { FUNCTION_ALIGNMENT = 16 };
 

@@ -1,0 +1,3 @@
+#include "guard/switches.h"
+
+atomic_uint fl_guards_on;
