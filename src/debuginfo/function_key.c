@@ -29,6 +29,15 @@ static size_t find_variant_digit(fl_str symbol) {
     return FL_NOT_FOUND;
 }
 
+/* glibc makes the versions of `__f` from `__f_impl`, through `__f_alias_1` and so on. */
+static fl_str without_libc_suffix(fl_str symbol) {
+    if (!fl_str_starts(symbol, "__")) {
+        return symbol;
+    }
+    return fl_str_ends(symbol, "_impl") ? fl_str_drop_last(symbol, strlen("_impl"))
+                                        : fl_str_take(symbol, fl_str_find(symbol, "_alias_"));
+}
+
 uint64_t fl_function_key(fl_str symbol) {
     /* Objective-C methods and plain C++ names may hold any character. */
     if (fl_str_find_char(symbol, ' ') != FL_NOT_FOUND) {
@@ -42,6 +51,7 @@ uint64_t fl_function_key(fl_str symbol) {
                                      : fl_str_hash(fl_str_take(symbol, digit)) * 31 +
                                            fl_str_hash(fl_str_drop(symbol, digit + 1));
     }
+    symbol = without_libc_suffix(symbol);
     symbol = fl_str_drop(symbol, fl_str_starts(symbol, "__GI_") ? strlen("__GI_") : 0);
     while (fl_str_starts(symbol, "_")) {
         symbol = fl_str_drop(symbol, 1);

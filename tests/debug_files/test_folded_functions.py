@@ -104,6 +104,14 @@ def test_functions_that_only_dwarf_knows_are_listed(faultline, tmp_path):
         assert answer == "a (in App) (a.c:1)\nb (in App) (b.c:2)\n"
 
 
+def test_the_names_that_glibc_gives_one_function_are_not_listed(faultline, tmp_path):
+    names = ["__start_impl", "__start_alias_1", "__start_alias_2", "__start@@GLIBC_2.34", "stop"]
+    symbols = [Symbol(f"_{name}", START) for name in names]
+    file = MachO(range(START, START + 8), symbols=symbols).write(tmp_path / "App")
+    answer = faultline("atos", "-o", file, "-dedup", hex(START)).stdout
+    assert [line.split()[0] for line in answer.splitlines()] == ["__start_impl", "stop"]
+
+
 def test_outlined_function_has_its_name_and_no_line(faultline, builder):
     image = builder.macho(["folded/outlined.c"], flags=["-Oz"], link_flags=["-dylib"])
     start = image.symbols["OUTLINED_FUNCTION_0"]
