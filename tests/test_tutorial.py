@@ -55,13 +55,14 @@ def terminal(faultline, folder):
     start = START_INBOX.replace("$PWD/build", str(faultline.path.parent))
     with Process(["bash"], env, CHECKOUT) as shell:
         shell.tell(start.replace("/tmp/menu", str(folder)))
-        shell.tell("trap 'kill %1; wait %1; exit' EXIT")
+        shell.tell("trap 'kill %1; wait %1; exit $?' EXIT")
         try:
             yield shell
         finally:
             shell.input.close()
             status = shell.process.wait(HANG_SECONDS)
     check_survived(status, (folder / "log").read_text())
+    assert status == 0
 
 
 def make_first_account(page, server):
