@@ -23,6 +23,14 @@ function(faultline_make_program target)
   endif()
 endfunction()
 
+# Writes a file's bytes as generated/NAME, which an array's initialiser includes.
+function(faultline_embed path name)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(READ ${path} bytes HEX)
+  string(REGEX REPLACE ".." "0x\\0," bytes "${bytes}")
+  file(CONFIGURE OUTPUT generated/${name} CONTENT "${bytes}")
+endfunction()
+
 add_executable(faultline_command ${FAULTLINE_COMMAND_SOURCES})
 set_target_properties(faultline_command PROPERTIES OUTPUT_NAME faultline)
 faultline_make_program(faultline_command)
@@ -32,3 +40,8 @@ file(RELATIVE_PATH libexec_from_command
   ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/faultline)
 target_compile_definitions(faultline_command PRIVATE
   FL_LIBEXEC_FROM_COMMAND="${libexec_from_command}")
+
+foreach(shell bash zsh fish)
+  faultline_embed(src/cli/shells/completion.${shell} completion_${shell}.inc)
+endforeach()
+target_include_directories(faultline_command PRIVATE ${PROJECT_BINARY_DIR}/generated)

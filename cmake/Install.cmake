@@ -9,6 +9,12 @@ install(TARGETS faultline faultline_static faultline_sdk faultline_sdk_static
   faultline_guard faultline_guard_static faultline_reload faultline_reload_static EXPORT faultline)
 install(DIRECTORY include/faultline TYPE INCLUDE)
 install(FILES docs/faultline.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES src/cli/shells/completion.bash RENAME faultline
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(FILES src/cli/shells/completion.fish RENAME faultline.fish
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
+install(FILES src/cli/shells/completion.zsh RENAME _faultline
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
 install(FILES deploy/faultline.service deploy/nginx.conf docs/openapi.yaml
   DESTINATION ${CMAKE_INSTALL_DATADIR}/faultline)
 install(DIRECTORY deploy/cluster DESTINATION ${CMAKE_INSTALL_DATADIR}/faultline)

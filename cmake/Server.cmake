@@ -23,10 +23,7 @@ target_link_libraries(faultline_server PRIVATE ${RDKAFKA_LIBRARY})
 faultline_make_program(faultline_server)
 
 # The server carries its OpenAPI description as an array of bytes.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS docs/openapi.yaml)
-file(READ docs/openapi.yaml openapi HEX)
-string(REGEX REPLACE ".." "0x\\0," openapi "${openapi}")
-file(CONFIGURE OUTPUT generated/openapi.inc CONTENT "${openapi}")
+faultline_embed(docs/openapi.yaml openapi.inc)
 target_include_directories(faultline_server PRIVATE ${PROJECT_BINARY_DIR}/generated)
 
 # And the dashboard's files likewise.

@@ -15,8 +15,9 @@ list(FILTER FAULTLINE_SERVER_SOURCES INCLUDE REGEX "^src/(server|triage)/")
 set(FAULTLINE_LIBRARY_SOURCES ${sources})
 list(FILTER FAULTLINE_LIBRARY_SOURCES EXCLUDE REGEX "^src/(cli|reload|server|triage)/")
 
-# Only the two programs read settings files, so the library needs no libyaml.
-set(FAULTLINE_PROGRAM_SOURCES src/io/yaml.c src/store/source_option.c)
+# Only the two programs print, and read settings files, so the library needs no libyaml.
+set(FAULTLINE_PROGRAM_SOURCES ${sources})
+list(FILTER FAULTLINE_PROGRAM_SOURCES INCLUDE REGEX "^src/(console/|io/yaml|store/source_option)")
 list(REMOVE_ITEM FAULTLINE_LIBRARY_SOURCES ${FAULTLINE_PROGRAM_SOURCES})
 
 # The folders that need only the C library, which the SDK compiles in.

@@ -38,7 +38,7 @@ check "ruff check" "$tools/ruff" check --quiet
 check "ruff format" "$tools/ruff" format --quiet --check
 check "mypy" "$tools/mypy"
 check "tsc" tsc --project tsconfig.json
-check "shellcheck" shellcheck .ci/run scripts/*.sh scripts/*/*.sh examples/*/*.sh
+check "shellcheck" shellcheck .ci/run scripts/*.sh scripts/*/*.sh examples/*/*.sh src/cli/shells/*.bash
 check "compiler warnings" cmake --build "$build/lint" \
     --target faultline_command faultline_server unit_tests -- -k 0
 # clang-tidy refuses the flags that only GCC knows.

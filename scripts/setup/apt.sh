@@ -26,7 +26,7 @@ test)
     optional=("${llvm[@]}") # not in every release; the tests that need them skip
     optional+=(libc++-19-dev libc++abi-19-dev systemd)
     required+=(gdb valgrind gobjc libgnustep-base-dev)
-    required+=(nodejs ruby)
+    required+=(fish nodejs ruby zsh)
     optional+=(chromium)
     [[ $(uname -m) == aarch64 ]] || required+=(g++-aarch64-linux-gnu)
     required+=(qemu-user)

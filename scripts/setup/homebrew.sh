@@ -13,7 +13,7 @@ formulae+=(argon2 brotli curl expat libmicrohttpd librdkafka libpq libusbmuxd li
 case $2 in
 build | curl) ;;
 python) formulae+=(python3) ;;
-test) formulae+=(cmocka node pkgconf) ;;
+test) formulae+=(bash cmocka fish node pkgconf) ;;
 package | fresh)
     echo "setup: this target needs Debian or Ubuntu; on a Mac, use make install" >&2
     exit 1

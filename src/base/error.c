@@ -26,6 +26,7 @@ void fl_error_add_subject(fl_error *error, const char *subject) {
         fl_error cause = *error;
         size_t length = strlen(subject);
         size_t cut = length - fl_min(length, MAX_SUBJECT_LENGTH);
-        fl_error_set(error, "%s%s: %s", cut ? "..." : "", subject + cut, cause.message);
+        fl_error_set(error, "%s%s: %s", cut ? "..." : "", length ? subject + cut : "''",
+                     cause.message);
     }
 }

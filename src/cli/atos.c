@@ -1,4 +1,5 @@
-#include "cli/command.h"
+#include "cli/commands.h"
+#include "cli/common_options.h"
 #include "cli/line_stream.h"
 #include "store/single_image.h"
 #include "symbolicate/atos_answer.h"
@@ -7,6 +8,28 @@
 #include <stdio.h>
 
 typedef enum { LINKED, BY_LOAD_ADDRESS, BY_SLIDE, BY_OFFSET, BY_TEXT_EXEC } placement;
+
+static const fl_option image_option = {NULL, 'o', "FILE",
+                                       "a dSYM, binary, PDB, Breakpad file or index"};
+static const fl_option arch_option = {"-arch", 0, "ARCH",
+                                      "which architecture, if FILE has several"};
+static const fl_option load_option = {NULL, 'l', "ADDRESS", "where the image was loaded"};
+static const fl_option slide_option = {NULL, 's', "SLIDE",
+                                       "how far it was moved when it was loaded"};
+static const fl_option text_exec_option = {"-textExecAddress", 0, "ADDRESS",
+                                           "where a kernel's __TEXT_EXEC segment was loaded"};
+static const fl_option offset_option = {"-offset", 0, NULL,
+                                        "the addresses count from the image's start"};
+static const fl_option inline_option = {"-inlineFrames", 'i', NULL,
+                                        "print inlined calls too, innermost first"};
+static const fl_option delimiter_option = {
+    "--delimiter", 'd', "TEXT", "the line that ends each answer under -i (default: empty)"};
+static const fl_option full_path_option = {"-fullPath", 0, NULL, "print whole source paths"};
+static const fl_option dedup_option = {"-dedup", 0, NULL,
+                                       "list the functions that the linker folded into one"};
+static const fl_option header_option = {"-printHeader", 0, NULL, "describe the image first"};
+static const fl_option addresses_option = {NULL, 'f', "FILE", "read the addresses from FILE"};
+static const fl_option process_option = {NULL, 'p', "PID", NULL};
 
 typedef struct {
     const char *path, *arch, *address_file, *delimiter;
@@ -19,16 +42,11 @@ typedef struct {
     uint64_t load_address;
 } request;
 
-static bool parse_address(fl_str text, uint64_t *value) {
-    fl_str_eat(&text, "0x");
-    return fl_str_eat_hex_digits(&text, value) && !text.len;
-}
-
 static void answer_words(void *context, fl_str words, fl_buffer *output) {
     const request *r = context;
     for (fl_str word = fl_str_next_word(&words); word.len; word = fl_str_next_word(&words)) {
         uint64_t address = 0;
-        if (!parse_address(word, &address) ||
+        if (!fl_parse_address(word, &address) ||
             !fl_put_atos_answer(output, r->symbols, address - r->load_address, r->style)) {
             fl_put_str(output, word);
             fl_put_char(output, '\n');
@@ -73,13 +91,13 @@ static void put_header(fl_buffer *out, const request *r) {
               fl_arch_traits_of(identity->arch)->apple_name, r->load_address);
 }
 
-static bool answer_all(request *r, int count, char **addresses, fl_error *error) {
+static bool answer_all(request *r, size_t count, char **addresses, fl_error *error) {
     fl_buffer output = {0};
     r->load_address = load_address_of(r);
     if (r->prints_header) {
         put_header(&output, r);
     }
-    for (int i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         answer_words(r, fl_str_of(addresses[i]), &output);
     }
     bool ok = fl_flush_to_stdout(&output, error);
@@ -90,7 +108,7 @@ static bool answer_all(request *r, int count, char **addresses, fl_error *error)
     return fl_answer_lines(r->address_file ? r->address_file : "-", answer_words, r, error);
 }
 
-static int serve(request *r, int count, char **addresses) {
+static int serve(request *r, size_t count, char **addresses) {
     fl_error error;
     fl_single_image image;
     bool ok = fl_single_image_open(&image, r->path, r->arch, FL_ARCH_ARM64, &error);
@@ -98,8 +116,7 @@ static int serve(request *r, int count, char **addresses) {
         fprintf(stderr, "atos cannot load symbols for the file %s for architecture %s.\n", r->path,
                 r->arch ? r->arch : "arm64");
     } else if (image.assumed_arch) {
-        fl_complain("warning: %s has several architectures; using arm64, as -arch is not given",
-                    r->path);
+        fl_warn("%s has several architectures; using arm64, as -arch is not given", r->path);
     }
     r->symbols = image.symbols;
     ok = ok && answer_all(r, count, addresses, &error);
@@ -108,105 +125,62 @@ static int serve(request *r, int count, char **addresses) {
 }
 
 /* Returns what is wrong, or NULL. */
-static const char *set_placement(request *r, placement chosen) {
-    if (r->placement != LINKED && r->placement != chosen) {
-        return "-l, -s, -offset and -textExecAddress exclude each other";
+static const char *read_placement(const fl_call *call, request *r) {
+    static const fl_option *const options[] = {[BY_LOAD_ADDRESS] = &load_option,
+                                               [BY_SLIDE] = &slide_option,
+                                               [BY_OFFSET] = &offset_option,
+                                               [BY_TEXT_EXEC] = &text_exec_option};
+    for (placement each = BY_LOAD_ADDRESS; each <= BY_TEXT_EXEC; each++) {
+        if (fl_is_given(call, options[each])) {
+            if (r->placement != LINKED) {
+                return "-l, -s, -offset and -textExecAddress exclude each other";
+            }
+            r->placement = each;
+        }
     }
-    r->placement = chosen;
-    fl_str value = chosen == BY_OFFSET ? FL_STR("0") : fl_str_of(optarg);
-    bool is_negative = chosen == BY_SLIDE && fl_str_eat(&value, "-");
-    if (!parse_address(value, &r->placement_value)) {
+    if (r->placement == LINKED || r->placement == BY_OFFSET) {
+        return NULL;
+    }
+    fl_str value = fl_str_of(fl_value_of(call, options[r->placement]));
+    bool is_negative = r->placement == BY_SLIDE && fl_str_eat(&value, "-");
+    if (!fl_parse_address(value, &r->placement_value)) {
         return "-l, -s and -textExecAddress take a hexadecimal number";
     }
     r->placement_value = is_negative ? -r->placement_value : r->placement_value;
     return NULL;
 }
 
-static int run(int argc, char **argv) {
-    enum { ARCH = 256, OFFSET, TEXT_EXEC, FULL_PATH, DEDUP, HEADER };
-    static const struct option options[] = {{"arch", required_argument, NULL, ARCH},
-                                            {"offset", no_argument, NULL, OFFSET},
-                                            {"textExecAddress", required_argument, NULL, TEXT_EXEC},
-                                            {"inlineFrames", no_argument, NULL, 'i'},
-                                            {"delimiter", required_argument, NULL, 'd'},
-                                            {"fullPath", no_argument, NULL, FULL_PATH},
-                                            {"dedup", no_argument, NULL, DEDUP},
-                                            {"printHeader", no_argument, NULL, HEADER},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
-    const fl_command *self = &fl_atos_command;
-    request r = {.delimiter = ""};
-    const char *mistake = NULL;
-    for (int option = 0; !mistake && (option = getopt_long_only(argc, argv, ":o:p:l:s:f:d:ih",
-                                                                options, NULL)) != -1;) {
-        switch (option) {
-        case 'o':
-            r.path = optarg;
-            break;
-        case ARCH:
-            r.arch = optarg;
-            break;
-        case 'f':
-            r.address_file = optarg;
-            break;
-        case 'd':
-            r.delimiter = optarg;
-            break;
-        case 'i':
-            r.style.shows_inlined = true;
-            break;
-        case FULL_PATH:
-            r.style.shows_full_path = true;
-            break;
-        case DEDUP:
-            r.style.shows_folded = true;
-            break;
-        case HEADER:
-            r.prints_header = true;
-            break;
-        case 'l':
-            mistake = set_placement(&r, BY_LOAD_ADDRESS);
-            break;
-        case 's':
-            mistake = set_placement(&r, BY_SLIDE);
-            break;
-        case OFFSET:
-            mistake = set_placement(&r, BY_OFFSET);
-            break;
-        case TEXT_EXEC:
-            mistake = set_placement(&r, BY_TEXT_EXEC);
-            break;
-        case 'p':
-            mistake = "-p is not supported: give the program with -o and its load address with -l";
-            break;
-        case 'h':
-            return fl_show_help(self);
-        default:
-            return fl_wrong_option(self, option, argv);
-        }
-    }
+static int run(const fl_call *call) {
+    request r = {.path = fl_value_of(call, &image_option),
+                 .arch = fl_value_of(call, &arch_option),
+                 .address_file = fl_value_of(call, &addresses_option),
+                 .delimiter = fl_str_of(fl_value_of(call, &delimiter_option)).ptr,
+                 .style = {.shows_inlined = fl_is_given(call, &inline_option),
+                           .shows_full_path = fl_is_given(call, &full_path_option),
+                           .shows_folded = fl_is_given(call, &dedup_option)},
+                 .prints_header = fl_is_given(call, &header_option)};
+    const char *mistake =
+        fl_is_given(call, &process_option)
+            ? "-p is not supported: give the program with -o and its load address with -l"
+            : read_placement(call, &r);
     if (mistake || !r.path) {
-        return fl_wrong_usage(self, "%s", mistake ? mistake : "atos needs -o FILE");
+        return fl_wrong_usage(call->command, "%s", mistake ? mistake : "atos needs -o FILE");
     }
-    return serve(&r, argc - optind, argv + optind);
+    return serve(&r, call->operand_count, call->operands);
 }
 
 const fl_command fl_atos_command = {
     .name = "atos",
     .summary = "Name addresses, with the flags and output of Apple's atos",
-    .usage = "-o FILE [-arch ARCH] [-l LOAD_ADDRESS] [OPTION]... [ADDRESS]...",
-    .help =
-        "Addresses are hexadecimal. With none, each line of stdin is answered as it arrives.\n\n"
-        "  -o FILE                a dSYM, Mach-O file, ELF file or index\n"
-        "  -arch ARCH             which architecture, when FILE has several\n"
-        "  -l ADDRESS             where the image was loaded\n"
-        "  -s SLIDE               how far the image was moved when it was loaded\n"
-        "  -textExecAddress ADDR  where a kernel's __TEXT_EXEC segment was loaded\n"
-        "  -offset                the addresses count from the image's start\n"
-        "  -i, -inlineFrames      print inlined calls too, innermost first\n"
-        "  -d, --delimiter TEXT   the line that ends each answer under -i (default: empty)\n"
-        "  -fullPath              print whole source paths\n"
-        "  -dedup                 list the functions that the linker folded into one\n"
-        "  -printHeader           describe the image first\n"
-        "  -f FILE                read the addresses from FILE\n",
+    .usage = "-o FILE [-arch ARCH] [-l ADDRESS] [OPTION]... [ADDRESS]...",
+    .about = "Addresses are hexadecimal. With none, each line of stdin is answered as it arrives.",
+    .examples =
+        FL_LIST(char, "faultline atos -o MyApp.app.dSYM -arch arm64 -l 0x102f04000 0x102f08020",
+                "faultline atos -o libshop.so -offset -i -f addresses.txt"),
+    .options = FL_LIST(fl_option, &image_option, &arch_option, &load_option, &slide_option,
+                       &text_exec_option, &offset_option, &inline_option, &delimiter_option,
+                       &full_path_option, &dedup_option, &header_option, &addresses_option,
+                       &process_option),
+    .style = FL_OPTIONS_OF_APPLE,
+    .operand = "ADDRESS",
     .run = run};

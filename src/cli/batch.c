@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "cli/command.h"
 #include "cli/progress.h"
+#include "console/colour.h"
 #include "io/parallel.h"
 #include "report/read/read.h"
 #include "report/read/report_files.h"
@@ -48,7 +49,7 @@ static void emit(run *r, fl_str text) {
     fl_error error;
     if (r->batch->output) {
         fl_output_file_write(&r->file, text);
-    } else if (!r->output_is_broken && !fl_write_all(STDOUT_FILENO, text)) {
+    } else if (!r->output_is_broken && !fl_write_report(STDOUT_FILENO, text)) {
         fl_fail_errno(&error, "stdout");
         fl_bad_input(&error);
         r->output_is_broken = r->summary.has_failure = true;
@@ -63,7 +64,7 @@ static void warn(run *r, const char *path, fl_str warnings) {
         if (!fl_map_get(&r->said_warnings, fl_str_hash(line))) {
             fl_map_put(&r->said_warnings, fl_str_hash(line), 1);
             fl_progress_hide(&r->progress);
-            fl_complain("warning: %s: %.*s", display_name(path), FL_STR_ARG(line));
+            fl_warn("%s: %.*s", display_name(path), FL_STR_ARG(line));
         }
     }
 }
@@ -80,7 +81,7 @@ static void print_outcome(run *r, const char *path, const slot *done) {
     r->needs_line_end = !fl_str_ends(output, "\n");
     r->summary.named_frames += done->outcome.named_frames;
     if (r->batch->is_verbose) {
-        fl_complain("%s: %zu frames named", display_name(path), done->outcome.named_frames);
+        fl_note("%s: %zu frames named", display_name(path), done->outcome.named_frames);
     }
     warn(r, path, fl_buffer_str(&done->outcome.warnings));
 }

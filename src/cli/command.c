@@ -1,30 +1,47 @@
 #include "cli/command.h"
 
 #include "base/file.h"
-#include "io/parallel.h"
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
-void fl_complain(const char *format, ...) {
-    char message[2048];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    fl_buffer line = {0};
-    fl_put(&line, "faultline: ");
-    fl_put_printable(&line, fl_str_of(message));
-    fl_put_char(&line, '\n');
-    fl_write_all(STDERR_FILENO, fl_buffer_str(&line));
-    fl_buffer_free(&line);
+const char *fl_last_word_of(const fl_command *command) {
+    const char *space = strrchr(command->name, ' ');
+    return space ? space + 1 : command->name;
 }
 
-int fl_show_help(const fl_command *command) {
-    printf("usage: faultline %s %s\n\n%s.\n\n%s", command->name, command->usage, command->summary,
-           command->help);
-    return FL_EXIT_DONE;
+const fl_command *fl_action_named(const fl_command *group, fl_str word) {
+    for (const fl_command *const *action = group->actions; action && *action; action++) {
+        if (fl_str_is(word, fl_last_word_of(*action))) {
+            return *action;
+        }
+    }
+    return NULL;
+}
+
+static const fl_given_option *last_given(const fl_call *call, const fl_option *option) {
+    for (size_t i = call->options.count; i--;) {
+        if (call->options.items[i].option == option) {
+            return &call->options.items[i];
+        }
+    }
+    return NULL;
+}
+
+bool fl_is_given(const fl_call *call, const fl_option *option) {
+    return last_given(call, option) != NULL;
+}
+
+const char *fl_value_of(const fl_call *call, const fl_option *option) {
+    const fl_given_option *given = last_given(call, option);
+    return given ? given->value : NULL;
+}
+
+const char *fl_value_or_variable(const fl_call *call, const fl_option *option,
+                                 const char *variable) {
+    return fl_is_given(call, option) ? fl_value_of(call, option) : getenv(variable);
 }
 
 int fl_wrong_usage(const fl_command *command, const char *format, ...) {
@@ -34,19 +51,10 @@ int fl_wrong_usage(const fl_command *command, const char *format, ...) {
     vsnprintf(cause.message, sizeof cause.message, format, arguments);
     va_end(arguments);
     fl_complain("%s", cause.message);
-    fprintf(stderr, "usage: faultline %s %s\n", command->name, command->usage);
+    const char *space = *command->name ? " " : "";
+    fprintf(stderr, "usage: faultline%s%s %s\nSee `faultline%s%s --help`, which has examples.\n",
+            space, command->name, command->usage, space, command->name);
     return FL_EXIT_USAGE;
-}
-
-int fl_wrong_option(const fl_command *command, int getopt_result, char **argv) {
-    const char *option = argv[optind - 1];
-    if (getopt_result == ':') {
-        return fl_wrong_usage(command, "%s needs a value", option);
-    }
-    if (optopt > ' ' && optopt < 127 && !fl_str_starts(fl_str_of(option), "--")) {
-        return fl_wrong_usage(command, "unknown option -%c", optopt);
-    }
-    return fl_wrong_usage(command, "unknown option %s", option);
 }
 
 int fl_bad_input(const fl_error *error) {
@@ -63,9 +71,9 @@ bool fl_flush_to_stdout(fl_buffer *output, fl_error *error) {
     return ok;
 }
 
-bool fl_parse_thread_count(const char *text, unsigned *threads) {
-    uint64_t count = 0;
-    bool ok = fl_str_to_number(fl_str_of(text), &count) && count <= FL_MAX_THREADS;
-    *threads = (unsigned)count;
-    return ok;
+int fl_finish_with(fl_buffer *output) {
+    fl_error error;
+    bool ok = fl_flush_to_stdout(output, &error);
+    fl_buffer_free(output);
+    return ok ? FL_EXIT_DONE : fl_bad_input(&error);
 }

@@ -1,38 +1,75 @@
-/* What the commands share: their table entry, exit statuses and messages. */
+/* A command is a table, from which its parsing, its help and its completion are all made. */
 #pragma once
 
 #include "base/buffer.h"
-
-#include <getopt.h>
+#include "base/vec.h"
+#include "console/messages.h"
 
 enum { FL_EXIT_DONE, FL_EXIT_BAD_INPUT, FL_EXIT_USAGE, FL_EXIT_MISSING_SYMBOLS };
 
 typedef struct {
-    const char *name, *summary, *usage, *help;
-    int (*run)(int argc, char **argv);
-} fl_command;
+    const char *name; /* with its dashes; NULL when it has only a letter */
+    char letter;
+    /* NULL for a switch. Completion offers files for FILE and PATH, folders for DIR, and the
+     * choices of a|b. */
+    const char *value;
+    const char *help; /* NULL keeps it out of help and completion */
+} fl_option;
 
-extern const fl_command fl_symbolicate_command, fl_atos_command, fl_symbolicatecrash_command,
-    fl_symbols_command, fl_index_command, fl_demangle_command, fl_serve_command, fl_tokens_command;
-extern const fl_command fl_run_command, fl_backup_command, fl_convert_download_command;
-extern const fl_command fl_dead_letters_command, fl_migrate_command;
-extern const fl_command fl_compile_commands_command, fl_record_command;
-extern const fl_command fl_reload_command, fl_patch_command;
+/* A list of pointers that ends with NULL. */
+#define FL_LIST(type, ...) ((const type *const[]){__VA_ARGS__, NULL})
 
-/* Actions of `symbols` that have options of their own. */
-extern const fl_command fl_symbols_sort_command, fl_symbols_gc_command;
+typedef enum {
+    FL_OPTIONS_ANYWHERE,
+    FL_OPTIONS_FIRST,     /* the first operand ends them */
+    FL_OPTIONS_OF_APPLE,  /* a long one may have a single dash */
+    FL_OPTIONS_OF_SERVER, /* all arguments are left as operands, for the server to read */
+} fl_option_style;
 
-/* Prints "faultline: ..." as one line of stderr. */
-FL_PRINTF(1) void fl_complain(const char *format, ...);
+typedef struct fl_command fl_command;
 
-/* Each of these returns the exit status that goes with it. */
-int fl_show_help(const fl_command *command);
+typedef struct {
+    const fl_option *option;
+    const char *value;
+} fl_given_option;
+
+/* A command line, once it is read. */
+typedef struct {
+    const fl_command *command;
+    FL_VEC(fl_given_option) options; /* in the order given */
+    char **operands;                 /* end with NULL */
+    size_t operand_count;
+} fl_call;
+
+struct fl_command {
+    const char *name;    /* all its words, as in "symbols add" */
+    const char *summary; /* NULL keeps it out of lists and completion */
+    const char *usage, *about;
+    const char *const *examples;
+    const fl_option *const *options;
+    fl_option_style style;
+    const char *operand; /* as an option's value, or else PROGRAM or COMMAND */
+    int (*run)(const fl_call *call);
+
+    /* A group has these instead of `run`. Any of its actions accepts the group's own options. */
+    const fl_command *const *actions;
+};
+
+/* The word that chooses it, such as "add". */
+const char *fl_last_word_of(const fl_command *command);
+const fl_command *fl_action_named(const fl_command *group, fl_str word);
+
+bool fl_is_given(const fl_call *call, const fl_option *option);
+/* The last that was given, or NULL. */
+const char *fl_value_of(const fl_call *call, const fl_option *option);
+const char *fl_value_or_variable(const fl_call *call, const fl_option *option,
+                                 const char *variable);
+
+/* Each of these prints its message, and returns the exit status that goes with it. */
 FL_PRINTF(2) int fl_wrong_usage(const fl_command *command, const char *format, ...);
-int fl_wrong_option(const fl_command *command, int getopt_result, char **argv);
 int fl_bad_input(const fl_error *error);
 
 /* Writes all of the buffer to stdout, and empties it. */
 bool fl_flush_to_stdout(fl_buffer *output, fl_error *error);
-
-/* Reads the value of --threads. */
-bool fl_parse_thread_count(const char *text, unsigned *threads);
+/* The same for a command's last output: frees the buffer, and returns the exit status. */
+int fl_finish_with(fl_buffer *output);

@@ -1,6 +1,7 @@
 #include "base/json_writer.h"
 #include "base/path.h"
-#include "cli/command.h"
+#include "cli/commands.h"
+#include "cli/common_options.h"
 #include "reload/commands/build.h"
 #include "reload/commands/cache.h"
 #include "reload/commands/rewrite.h"
@@ -72,30 +73,23 @@ static bool list(listing *l, char **files, fl_error *error) {
     return ok;
 }
 
-static int run(int argc, char **argv) {
-    static const struct option options[] = {
-        {"into", required_argument, NULL, 'i'}, {"help", no_argument, NULL, 'h'}, {0}};
-    listing l = {0};
-    for (int option = 0; (option = getopt_long(argc, argv, ":hp:", options, NULL)) != -1;) {
-        if (option == 'p') {
-            l.build_path = optarg;
-        } else if (option == 'i') {
-            l.output = optarg;
-        } else {
-            return option == 'h' ? fl_show_help(&fl_compile_commands_command)
-                                 : fl_wrong_option(&fl_compile_commands_command, option, argv);
-        }
-    }
+static const fl_option into_option = {"--into", 0, "DIR",
+                                      "rewrite each command to compile its file alone, into DIR"};
+
+static int run(const fl_call *call) {
+    listing l = {.build_path = fl_value_of(call, &fl_build_option),
+                 .output = fl_value_of(call, &into_option)};
     fl_error error;
-    return list(&l, argv + optind, &error) ? FL_EXIT_DONE : fl_bad_input(&error);
+    return list(&l, call->operands, &error) ? FL_EXIT_DONE : fl_bad_input(&error);
 }
 
 const fl_command fl_compile_commands_command = {
     .name = "compile-commands",
     .summary = "Show how hot reload would compile a file",
-    .usage = "[-p BUILD] [--into FOLDER] [FILE]...",
-    .help = "Prints, as a compile_commands.json, what saving each FILE would compile; with no\n"
-            "FILE, all that the build compiles.\n\n"
-            "  -p BUILD        a build folder, package, Xcode project or build log\n"
-            "  --into FOLDER   rewrite each command to compile its file alone, into FOLDER\n",
+    .usage = "[-p PATH] [--into DIR] [FILE]...",
+    .about = "Prints, as a compile_commands.json, what saving each FILE would compile; with no "
+             "FILE, all that the build compiles.",
+    .examples = FL_LIST(char, "faultline compile-commands -p build src/cart.c"),
+    .options = FL_LIST(fl_option, &fl_build_option, &into_option),
+    .operand = "FILE",
     .run = run};

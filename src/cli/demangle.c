@@ -1,5 +1,5 @@
 #include "demangle/demangle.h"
-#include "cli/command.h"
+#include "cli/commands.h"
 #include "cli/line_stream.h"
 
 static void put_name(fl_str name, fl_name_style style, fl_buffer *output) {
@@ -15,42 +15,41 @@ static void put_names(void *style, fl_str lines, fl_buffer *output) {
     }
 }
 
-static int run(int argc, char **argv) {
-    static const struct option options[] = {
-        {"simplified", no_argument, NULL, 's'}, {"help", no_argument, NULL, 'h'}, {0}};
-    fl_name_style style = FL_NAMES_FULL;
-    /* An Objective-C method's name begins with a dash, but is no option. */
-    for (int option = 0; optind < argc && !fl_str_starts(fl_str_of(argv[optind]), "-[") &&
-                         (option = getopt_long(argc, argv, "+:h", options, NULL)) != -1;) {
-        if (option != 's') {
-            return option == 'h' ? fl_show_help(&fl_demangle_command)
-                                 : fl_wrong_option(&fl_demangle_command, option, argv);
-        }
-        style = FL_NAMES_APPLE;
-    }
+static const fl_option simplified_option = {"--simplified", 0, NULL,
+                                            "the short form that crash reports show"};
+
+static int run(const fl_call *call) {
+    fl_name_style style = fl_is_given(call, &simplified_option) ? FL_NAMES_APPLE : FL_NAMES_FULL;
+    char **names = call->operands;
     size_t name_count = 0;
-    for (int i = optind; i < argc; i++) {
-        if (strcmp(argv[i], "--simplified") == 0) {
+    /* A name may begin with a dash, so after the first one only this option counts. */
+    for (char **word = call->operands; *word; word++) {
+        if (strcmp(*word, simplified_option.name) == 0) {
             style = FL_NAMES_APPLE;
         } else {
-            argv[name_count++] = argv[i];
+            names[name_count++] = *word;
         }
+    }
+    if (!name_count) {
+        fl_error error;
+        return fl_answer_lines("-", put_names, &style, &error) ? FL_EXIT_DONE
+                                                               : fl_bad_input(&error);
     }
     fl_buffer output = {0};
     for (size_t i = 0; i < name_count; i++) {
-        put_name(fl_str_of(argv[i]), style, &output);
+        put_name(fl_str_of(names[i]), style, &output);
     }
-    fl_error error;
-    bool ok = name_count ? fl_flush_to_stdout(&output, &error)
-                         : fl_answer_lines("-", put_names, &style, &error);
-    fl_buffer_free(&output);
-    return ok ? FL_EXIT_DONE : fl_bad_input(&error);
+    return fl_finish_with(&output);
 }
 
 const fl_command fl_demangle_command = {
     .name = "demangle",
-    .summary = "Make mangled names readable",
+    .summary = "Make Swift, C++ and Rust names readable",
     .usage = "[--simplified] [NAME]...",
-    .help = "With no NAME, each line of stdin is one. An unknown name comes back unchanged.\n\n"
-            "  --simplified   the short form that crash reports show\n",
+    .about = "With no NAME, each line of stdin is one. An unknown name comes back unchanged.",
+    .examples = FL_LIST(char, "faultline demangle '$s4Shop4CartV5totalSiyF' _ZN4shop4Cart5totalEv",
+                        "faultline demangle --simplified < names.txt"),
+    .options = FL_LIST(fl_option, &simplified_option),
+    .style = FL_OPTIONS_FIRST,
+    .operand = "NAME",
     .run = run};

@@ -1,5 +1,5 @@
-#include "cli/command.h"
-#include "io/parallel.h"
+#include "cli/commands.h"
+#include "cli/common_options.h"
 #include "store/index_file.h"
 
 static int write_index(const char *path, const char *arch, const char *output, unsigned threads) {
@@ -9,12 +9,14 @@ static int write_index(const char *path, const char *arch, const char *output, u
         return fl_bad_input(&error);
     }
     if (summary.damaged_units) {
-        fl_complain("warning: %s: %zu damaged %s unit%s left out, in whole or in part", path,
-                    summary.damaged_units, summary.has_dwarf_units ? "DWARF" : "compilation",
-                    summary.damaged_units == 1 ? " was" : "s were");
+        fl_warn("%s: %zu damaged %s unit%s left out, in whole or in part", path,
+                summary.damaged_units, summary.has_dwarf_units ? "DWARF" : "compilation",
+                summary.damaged_units == 1 ? " was" : "s were");
     }
     if (!summary.function_count) {
-        fl_complain("warning: %s: holds no functions, so the index is empty", path);
+        fl_warn("%s: holds no functions, so the index is empty; give the dSYM, or the binary "
+                "before it is stripped",
+                path);
     }
     return FL_EXIT_DONE;
 }
@@ -26,59 +28,41 @@ static int write_names(const char *path, const char *arch, const char *output) {
         return fl_bad_input(&error);
     }
     if (!function_count) {
-        fl_complain("warning: %s: has no symbols, so the index is empty; use the dSYM, or the "
-                    "binary before it is stripped",
-                    path);
+        fl_warn("%s: has no symbols, so the index is empty; use the dSYM, or the "
+                "binary before it is stripped",
+                path);
     }
     return FL_EXIT_DONE;
 }
 
-static int run(int argc, char **argv) {
-    static const struct option options[] = {
-        {"output", required_argument, NULL, 'o'},  {"arch", required_argument, NULL, 'a'},
-        {"threads", required_argument, NULL, 'j'}, {"names-only", no_argument, NULL, 'n'},
-        {"help", no_argument, NULL, 'h'},          {0}};
-    const fl_command *self = &fl_index_command;
-    const char *output = NULL;
-    const char *arch = NULL;
+static const fl_option output_option = {"--output", 'o', "FILE",
+                                        "the index, which is replaced whole or not at all"};
+static const fl_option arch_option = {"--arch", 0, "ARCH",
+                                      "which architecture, if there are several"};
+static const fl_option names_option = {
+    "--names-only", 0, NULL, "write only function names, for the crash SDK to use in the app"};
+
+static int run(const fl_call *call) {
+    const char *output = fl_value_of(call, &output_option);
+    const char *arch = fl_value_of(call, &arch_option);
     unsigned threads = 0;
-    bool names_only = false;
-    for (int option = 0; (option = getopt_long(argc, argv, ":o:j:h", options, NULL)) != -1;) {
-        switch (option) {
-        case 'o':
-            output = optarg;
-            break;
-        case 'a':
-            arch = optarg;
-            break;
-        case 'j':
-            if (!fl_parse_thread_count(optarg, &threads)) {
-                return fl_wrong_usage(self, "--threads takes a number up to %d", FL_MAX_THREADS);
-            }
-            break;
-        case 'n':
-            names_only = true;
-            break;
-        case 'h':
-            return fl_show_help(self);
-        default:
-            return fl_wrong_option(self, option, argv);
-        }
+    if (!fl_read_threads(call, &threads)) {
+        return FL_EXIT_USAGE;
     }
-    if (argc - optind != 1 || !output) {
-        return fl_wrong_usage(self, "index needs one FILE and -o OUT");
+    if (call->operand_count != 1 || !output) {
+        return fl_wrong_usage(call->command, "index needs one DEBUG_FILE and -o FILE");
     }
-    return names_only ? write_names(argv[optind], arch, output)
-                      : write_index(argv[optind], arch, output, threads);
+    return fl_is_given(call, &names_option) ? write_names(call->operands[0], arch, output)
+                                            : write_index(call->operands[0], arch, output, threads);
 }
 
 const fl_command fl_index_command = {
     .name = "index",
     .summary = "Write the index of a debug file, for the fastest lookups",
-    .usage = "FILE -o OUT [--arch ARCH] [--threads N] [--names-only]",
-    .help = "FILE is a dSYM, a Mach-O file or an ELF file.\n\n"
-            "  -o, --output OUT   the index, which is replaced whole or not at all\n"
-            "  --arch ARCH        which architecture, when FILE has several\n"
-            "  --names-only       write only function names, for the crash SDK to use in the app\n"
-            "  -j, --threads N    how many threads to use (default: all cores)\n",
+    .usage = "DEBUG_FILE -o FILE [--arch ARCH] [OPTION]...",
+    .about =
+        "DEBUG_FILE is a dSYM, binary, PDB or Breakpad file. Its index can stand wherever it does.",
+    .examples = FL_LIST(char, "faultline index MyApp.app.dSYM --arch arm64 -o MyApp.index"),
+    .options = FL_LIST(fl_option, &output_option, &arch_option, &names_option, &fl_threads_option),
+    .operand = "FILE",
     .run = run};

@@ -1,4 +1,5 @@
-#include "cli/command.h"
+#include "cli/commands.h"
+#include "cli/common_options.h"
 #include "cli/reload_session.h"
 #include "wire/reload_pairing.h"
 
@@ -7,7 +8,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { GO_ON = -1 };
+static const fl_option usb_option = {"--usb", 0, NULL,
+                                     "reach the app on the device that is plugged in"};
+static const fl_option device_option = {"--device", 0, "UDID",
+                                        "reach it on this one of several devices"};
+static const fl_option host_option = {"--host", 0, "HOST", "reach the app over the network"};
+static const fl_option port_option = {"--port", 0, "PORT", "where it listens (default: 3022)"};
+static const fl_option keep_option = {"--keep", 0, "DIR",
+                                      "save the patches there, for `faultline symbolicate -s DIR`"};
 
 static int stop_pipe[2];
 
@@ -31,57 +39,19 @@ static bool stop_on_signals(fl_error *error) {
     return true;
 }
 
-static int parse_options(int argc, char **argv, fl_session_options *session, const char **keep) {
-    enum { HOST = 256, PORT, USB, DEVICE, KEEP, NO_CODE_WRITES, RERUN_TESTS };
-    static const struct option options[] = {{"build", required_argument, NULL, 'p'},
-                                            {"host", required_argument, NULL, HOST},
-                                            {"port", required_argument, NULL, PORT},
-                                            {"usb", no_argument, NULL, USB},
-                                            {"device", required_argument, NULL, DEVICE},
-                                            {"keep", required_argument, NULL, KEEP},
-                                            {"no-code-writes", no_argument, NULL, NO_CODE_WRITES},
-                                            {"rerun-tests", no_argument, NULL, RERUN_TESTS},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
-    const fl_command *self = &fl_reload_command;
+static bool read_destination(const fl_call *call, fl_session_options *session) {
+    const char *given_port = fl_value_of(call, &port_option);
+    const char *host = fl_value_of(call, &host_option);
     uint64_t port = FL_RELOAD_DEVICE_PORT;
-    for (int option = 0; (option = getopt_long(argc, argv, ":p:h", options, NULL)) != -1;) {
-        switch (option) {
-        case 'p':
-            session->build_path = optarg;
-            break;
-        case HOST:
-            session->host = optarg;
-            break;
-        case PORT:
-            if (!fl_str_to_number(fl_str_of(optarg), &port) || !port || port > UINT16_MAX) {
-                return fl_wrong_usage(self, "--port takes a number from 1 to 65535");
-            }
-            session->host = session->host ? session->host : "127.0.0.1";
-            break;
-        case USB:
-        case DEVICE:
-            session->uses_usb = true;
-            session->usb_device = option == DEVICE ? optarg : session->usb_device;
-            break;
-        case KEEP:
-            *keep = optarg;
-            break;
-        case NO_CODE_WRITES:
-            session->forbids_code_writes = true;
-            break;
-        case RERUN_TESTS:
-            session->reruns_tests = true;
-            break;
-        case 'h':
-            return fl_show_help(self);
-        default:
-            return fl_wrong_option(self, option, argv);
-        }
+    if (given_port &&
+        (!fl_str_to_number(fl_str_of(given_port), &port) || !port || port > UINT16_MAX)) {
+        return false;
     }
     session->port = (uint16_t)port;
-    session->app = argv[optind];
-    return argc - optind > 1 ? fl_wrong_usage(self, "more than one app given") : GO_ON;
+    session->host = host || !given_port ? host : "127.0.0.1";
+    session->usb_device = fl_value_of(call, &device_option);
+    session->uses_usb = session->usb_device || fl_is_given(call, &usb_option);
+    return true;
 }
 
 static bool reload_until_stopped(const fl_session_options *options, fl_error *error) {
@@ -91,19 +61,21 @@ static bool reload_until_stopped(const fl_session_options *options, fl_error *er
     }
     bool ok = fl_session_watch(session, error);
     if (ok) {
-        fl_complain("watching the sources, and waiting for the app");
+        fl_note("watching the sources, and waiting for the app");
         ok = fl_session_run(session, stop_pipe[0], error);
     }
     fl_session_close(session);
     return ok;
 }
 
-static int run(int argc, char **argv) {
-    fl_session_options options = fl_printing_session_options();
-    const char *keep = NULL;
-    int status = parse_options(argc, argv, &options, &keep);
-    if (status != GO_ON) {
-        return status;
+static int run(const fl_call *call) {
+    fl_session_options options = fl_session_options_of(call);
+    const char *keep = fl_value_of(call, &keep_option);
+    if (!read_destination(call, &options)) {
+        return fl_wrong_usage(call->command, "--port takes a number from 1 to 65535");
+    }
+    if (call->operand_count > 1) {
+        return fl_wrong_usage(call->command, "more than one app given");
     }
     fl_error error;
     char *folder = keep ? fl_make_patch_folder(keep, &error) : NULL;
@@ -116,17 +88,16 @@ static int run(int argc, char **argv) {
 
 const fl_command fl_reload_command = {
     .name = "reload",
-    .summary = "Load each saved source file into a running app that embeds the reload agent",
-    .usage = "[-p BUILD_DIR] [OPTION]... [APP]",
-    .help =
-        "APP is the executable or bundle that was built. It is needed when several apps run, or\n"
-        "when the app runs on another machine. The command goes on until it is interrupted.\n\n"
-        "  -p, --build PATH     the build folder, package, Xcode project or build log\n"
-        "  --usb                reach the app on the device that is plugged in\n"
-        "  --device UDID        the same, on this one of several\n"
-        "  --host HOST          reach the app over the network\n"
-        "  --port PORT          where it listens (default: 3022)\n"
-        "  --keep DIR           save the patches there, for `faultline symbolicate -s DIR`\n"
-        "  --no-code-writes     only replace pointers, as on a device that forbids more\n"
-        "  --rerun-tests        run the XCTest cases of each reloaded file\n",
+    .summary = "Load each saved source file into a running app",
+    .usage = "[-p PATH] [OPTION]... [APP]",
+    .about =
+        "The app must embed the reload agent; for any other, use `faultline run --reload`. APP "
+        "is the executable or bundle that was built. It is needed when several apps run, or "
+        "when the app runs on another machine. The command goes on until it is interrupted.",
+    .examples = FL_LIST(char, "faultline reload -p build",
+                        "faultline reload -p MyApp.xcodeproj --usb MyApp.app"),
+    .options =
+        FL_LIST(fl_option, &fl_build_option, &usb_option, &device_option, &host_option,
+                &port_option, &keep_option, &fl_no_code_writes_option, &fl_rerun_tests_option),
+    .operand = "PATH",
     .run = run};

@@ -1,4 +1,5 @@
-#include "cli/command.h"
+#include "cli/commands.h"
+#include "cli/common_options.h"
 #include "cli/reload_session.h"
 #include "io/folder.h"
 
@@ -21,58 +22,33 @@ static bool write_patch(fl_session_options *options, char *const *sources, const
     return ok;
 }
 
-/* With or without 0x, since /proc has none. */
-static bool read_address(const char *argument, uint64_t *address) {
-    fl_str text = fl_str_of(argument);
-    fl_str_eat(&text, "0x");
-    return fl_str_eat_hex_digits(&text, address) && !text.len;
-}
+static const fl_option output_option = {"--output", 'o', "FILE", "where the library goes"};
+static const fl_option address_option = {"--load-address", 'l', "ADDRESS",
+                                         "where a position-independent ELF executable is loaded"};
 
-static int run(int argc, char **argv) {
-    static const struct option options[] = {{"build", required_argument, NULL, 'p'},
-                                            {"output", required_argument, NULL, 'o'},
-                                            {"load-address", required_argument, NULL, 'l'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
-    const fl_command *self = &fl_patch_command;
-    fl_session_options session = fl_printing_session_options();
-    const char *output = NULL;
-    for (int option = 0; (option = getopt_long(argc, argv, ":p:o:l:h", options, NULL)) != -1;) {
-        switch (option) {
-        case 'p':
-            session.build_path = optarg;
-            break;
-        case 'o':
-            output = optarg;
-            break;
-        case 'l':
-            if (!read_address(optarg, &session.load_address)) {
-                return fl_wrong_usage(self, "--load-address takes a hexadecimal address");
-            }
-            break;
-        case 'h':
-            return fl_show_help(self);
-        default:
-            return fl_wrong_option(self, option, argv);
-        }
+static int run(const fl_call *call) {
+    fl_session_options session = fl_session_options_of(call);
+    const char *output = fl_value_of(call, &output_option);
+    const char *address = fl_value_of(call, &address_option);
+    if (address && !fl_parse_address(fl_str_of(address), &session.load_address)) {
+        return fl_wrong_usage(call->command, "--load-address takes a hexadecimal address");
     }
-    if (!output || argc - optind < 2) {
-        return fl_wrong_usage(self, output ? "give an executable and a source" : "no -o given");
+    if (!output || call->operand_count < 2) {
+        return fl_wrong_usage(call->command,
+                              output ? "give an executable and a source" : "no -o given");
     }
-    session.app = argv[optind];
     fl_error error;
-    return write_patch(&session, argv + optind + 1, output, &error) ? FL_EXIT_DONE
-                                                                    : fl_bad_input(&error);
+    return write_patch(&session, call->operands + 1, output, &error) ? FL_EXIT_DONE
+                                                                     : fl_bad_input(&error);
 }
 
 const fl_command fl_patch_command = {
     .name = "patch",
     .summary = "Write the library that a reload of some sources would load",
-    .usage = "[-p BUILD_DIR] [-l ADDRESS] -o LIBRARY EXECUTABLE SOURCE...",
-    .help = "The sources are compiled, checked and linked against the executable, which need not\n"
-            "be running. A header stands for the sources that include it.\n\n"
-            "  -p, --build PATH     the build folder, package, Xcode project or build log\n"
-            "  -o, --output FILE    where the library goes\n"
-            "  -l, --load-address ADDRESS\n"
-            "                       where a position-independent ELF executable is loaded\n",
+    .usage = "[-p PATH] [-l ADDRESS] -o FILE EXECUTABLE SOURCE...",
+    .about = "The sources are compiled, checked and linked against the executable, which need not "
+             "be running. A header stands for the sources that include it.",
+    .examples = FL_LIST(char, "faultline patch -p build -o fix.dylib build/MyApp src/Cart.m"),
+    .options = FL_LIST(fl_option, &fl_build_option, &output_option, &address_option),
+    .operand = "FILE",
     .run = run};

@@ -1,7 +1,7 @@
 #include "cli/reload_session.h"
 
 #include "base/file.h"
-#include "cli/command.h"
+#include "cli/common_options.h"
 #include "io/folder.h"
 #include "store/layout.h"
 
@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 static void say(const char *message) {
-    fl_complain("%s", message);
+    fl_note("%s", message);
 }
 
 static void quote(fl_str lines) {
@@ -19,8 +19,13 @@ static void quote(fl_str lines) {
     }
 }
 
-fl_session_options fl_printing_session_options(void) {
-    return (fl_session_options){.say = say, .quote = quote};
+fl_session_options fl_session_options_of(const fl_call *call) {
+    return (fl_session_options){.app = call->operands[0],
+                                .build_path = fl_value_of(call, &fl_build_option),
+                                .forbids_code_writes = fl_is_given(call, &fl_no_code_writes_option),
+                                .reruns_tests = fl_is_given(call, &fl_rerun_tests_option),
+                                .say = say,
+                                .quote = quote};
 }
 
 char *fl_make_patch_folder(const char *parent, fl_error *error) {

@@ -1,11 +1,12 @@
 /* What the commands that reload share. */
 #pragma once
 
-#include "base/buffer.h"
+#include "cli/command.h"
 #include "reload/session/session.h"
 
-/* Options that print to stderr, and are otherwise empty. */
-fl_session_options fl_printing_session_options(void);
+/* With the common options that were given, and the first operand as the app. The session prints to
+ * stderr. */
+fl_session_options fl_session_options_of(const fl_call *call);
 
 /* Makes a folder for patches in `parent`, or for NULL among the temporary ones. The caller frees
  * its absolute path. NULL on failure. */

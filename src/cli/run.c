@@ -1,4 +1,5 @@
-#include "cli/command.h"
+#include "cli/commands.h"
+#include "cli/common_options.h"
 #include "cli/reload_session.h"
 #include "cli/run/child.h"
 #include "cli/run/injection.h"
@@ -29,97 +30,23 @@ typedef struct {
     bool has_unsent;
 } run_state;
 
-enum { GO_ON = -1 };
-
-static int parse_options(int argc, char **argv, run_state *s) {
-    enum {
-        DSN = 256,
-        UPLOAD,
-        APP_VERSION,
-        GUARD,
-        KEEP,
-        SOURCE_ROOT,
-        RELOAD,
-        NO_CODE_WRITES,
-        RERUN_TESTS,
-        SIMULATOR
-    };
-    static const struct option options[] = {{"symbols", required_argument, NULL, 's'},
-                                            {"dsn", required_argument, NULL, DSN},
-                                            {"upload", no_argument, NULL, UPLOAD},
-                                            {"app-version", required_argument, NULL, APP_VERSION},
-                                            {"guard", no_argument, NULL, GUARD},
-                                            {"keep", required_argument, NULL, KEEP},
-                                            {"source-root", required_argument, NULL, SOURCE_ROOT},
-                                            {"reload", no_argument, NULL, RELOAD},
-                                            {"build", required_argument, NULL, 'p'},
-                                            {"no-code-writes", no_argument, NULL, NO_CODE_WRITES},
-                                            {"rerun-tests", no_argument, NULL, RERUN_TESTS},
-                                            {"simulator", required_argument, NULL, SIMULATOR},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
-    const fl_command *self = &fl_run_command;
-    fl_session_options *reload = &s->reloader.options;
-    fl_error error;
-    for (int option = 0; (option = getopt_long(argc, argv, "+:s:p:h", options, NULL)) != -1;) {
-        switch (option) {
-        case 's':
-            if (!fl_finder_add_path(&s->finder, optarg, &error)) {
-                return fl_bad_input(&error);
-            }
-            break;
-        case DSN:
-            s->outbox.dsn = optarg;
-            break;
-        case UPLOAD:
-            s->upload.server =
-                (fl_server_access){getenv("FAULTLINE_SERVER"), getenv("FAULTLINE_TOKEN")};
-            s->watch.upload = &s->upload;
-            break;
-        case APP_VERSION:
-            s->outbox.app_version = optarg;
-            break;
-        case GUARD:
-            s->is_guarded = true;
-            break;
-        case KEEP:
-            s->keep_folder = optarg;
-            break;
-        case SOURCE_ROOT:
-            s->source_root = optarg;
-            break;
-        case RELOAD:
-            s->reloads = true;
-            break;
-        case 'p':
-            reload->build_path = optarg;
-            break;
-        case NO_CODE_WRITES:
-            reload->forbids_code_writes = true;
-            break;
-        case RERUN_TESTS:
-            reload->reruns_tests = true;
-            break;
-        case SIMULATOR:
-            s->simulator = optarg;
-            break;
-        case 'h':
-            return fl_show_help(self);
-        default:
-            return fl_wrong_option(self, option, argv);
-        }
-    }
-    if (!s->reloads &&
-        (reload->build_path || reload->forbids_code_writes || reload->reruns_tests)) {
-        return fl_wrong_usage(self, "-p, --no-code-writes and --rerun-tests go with --reload");
-    }
-    if (s->watch.upload && (!s->upload.server.url || !s->upload.server.token)) {
-        return fl_wrong_usage(self, "--upload needs $FAULTLINE_SERVER and $FAULTLINE_TOKEN");
-    }
-    s->program = s->command = argv + optind;
-    reload->app = s->program[0];
-    return optind < argc ? GO_ON : fl_wrong_usage(self, "no program given");
-}
+static const fl_option symbols_option = {
+    "--symbols", 's', "PATH",
+    "debug files that are not in or beside the program's own; repeatable"};
+static const fl_option guard_option = {
+    "--guard", 0, NULL, "turn the common Objective-C crashes into reports, and go on"};
+static const fl_option reload_option = {"--reload", 0, NULL,
+                                        "load each source file into the program as it is saved"};
+static const fl_option simulator_option = {
+    "--simulator", 0, "UDID", "PROGRAM is the bundle id of an app in this iOS simulator"};
+static const fl_option keep_option = {
+    "--keep", 0, "DIR", "save records and patches there, for `faultline symbolicate`"};
+static const fl_option dsn_option = {"--dsn", 0, "URL",
+                                     "also send each record to this inbox or Sentry project"};
+static const fl_option upload_option = {
+    "--upload", 0, NULL, "give $FAULTLINE_SERVER the symbols and sources that records need"};
+static const fl_option version_option = {
+    "--app-version", 0, "TEXT", "the program's version, by which the inbox tells releases apart"};
 
 /* Its path is absolute, as the program may change its working folder. */
 static bool make_scratch(run_state *s, fl_error *error) {
@@ -218,7 +145,8 @@ static void conclude(run_state *s, int status) {
     s->has_unsent = s->outbox.dsn && !fl_outbox_close(&s->outbox, s->program[0], WIFEXITED(status));
     if (WIFSIGNALED(status) && is_crash_signal(WTERMSIG(status)) && !s->watch.crash_count) {
         fl_complain("%s died of signal %d (%s) and left no record: the SDK was not loaded or not "
-                    "yet started, or the program blocked the signal or replaced its handler",
+                    "yet started, or the program blocked the signal or replaced its handler: run "
+                    "it in a debugger",
                     s->program[0], WTERMSIG(status), strsignal(WTERMSIG(status)));
     }
 }
@@ -235,41 +163,56 @@ static void free_state(run_state *s) {
     fl_arena_free(&s->arena);
 }
 
-static int run(int argc, char **argv) {
-    run_state s = {.reloader.options = fl_printing_session_options()};
+static int run(const fl_call *call) {
+    run_state s = {.program = call->operands,
+                   .command = call->operands,
+                   .keep_folder = fl_value_of(call, &keep_option),
+                   .source_root = fl_value_of(call, &fl_source_root_option),
+                   .simulator = fl_value_of(call, &simulator_option),
+                   .is_guarded = fl_is_given(call, &guard_option),
+                   .reloads = fl_is_given(call, &reload_option),
+                   .reloader.options = fl_session_options_of(call),
+                   .upload.server = {getenv("FAULTLINE_SERVER"), getenv("FAULTLINE_TOKEN")},
+                   .outbox = {.dsn = fl_value_of(call, &dsn_option),
+                              .app_version = fl_value_of(call, &version_option)}};
+    s.watch.upload = fl_is_given(call, &upload_option) ? &s.upload : NULL;
+    const fl_session_options *reload = &s.reloader.options;
+    if (!s.reloads && (reload->build_path || reload->forbids_code_writes || reload->reruns_tests)) {
+        return fl_wrong_usage(call->command,
+                              "-p, --no-code-writes and --rerun-tests go with --reload");
+    }
+    if (s.watch.upload && (!s.upload.server.url || !s.upload.server.token)) {
+        return fl_wrong_usage(call->command,
+                              "--upload needs $FAULTLINE_SERVER and $FAULTLINE_TOKEN");
+    }
+    if (!call->operand_count) {
+        return fl_wrong_usage(call->command, "no program given");
+    }
     fl_error error;
     int wait_status = 0;
     fl_finder_init(&s.finder);
-    int status = parse_options(argc, argv, &s);
-    if (status == GO_ON) {
-        if (prepare(&s, &error) &&
-            fl_run_child(s.command, take_records, &s, &wait_status, &error)) {
-            conclude(&s, wait_status);
-        } else {
-            status = fl_bad_input(&error);
-        }
+    bool ok = fl_search_given_paths(call, &symbols_option, &s.finder, &error) &&
+              prepare(&s, &error) &&
+              fl_run_child(s.command, take_records, &s, &wait_status, &error);
+    if (ok) {
+        conclude(&s, wait_status);
     }
     free_state(&s);
-    return status == GO_ON ? fl_end_like(wait_status) : status;
+    return ok ? fl_end_like(wait_status) : fl_bad_input(&error);
 }
 
 const fl_command fl_run_command = {
     .name = "run",
-    .summary = "Run an unmodified program, and print its crashes with files and lines",
-    .usage = "[--guard] [--reload [-p BUILD_DIR]] [--dsn URL] [OPTION]... -- PROGRAM [ARGUMENT]...",
-    .help =
-        "The crash SDK is injected into the program and its children. Reports go to stderr,\n"
-        "and the command ends as the program did.\n\n"
-        "  -s, --symbols PATH   debug files that are not in or beside the program's own files\n"
-        "  --source-root DIR    also show the source of the crash, from your checkout in DIR\n"
-        "  --guard              turn the common Objective-C crashes into reports, and go on\n"
-        "  --reload             load each source file into the program as it is saved\n"
-        "  -p, --build PATH     for that: the build folder, package, Xcode project or log\n"
-        "  --no-code-writes     reload only by replacing pointers, as some devices must\n"
-        "  --rerun-tests        run the XCTest cases of each reloaded file\n"
-        "  --simulator UDID     PROGRAM is the bundle id of an app in this iOS simulator\n"
-        "  --keep DIR           save records and patches there, for `faultline symbolicate`\n"
-        "  --dsn URL            also send each record to this inbox or Sentry project\n"
-        "  --upload             give $FAULTLINE_SERVER the symbols and sources that records need\n"
-        "  --app-version TEXT   the program's version, by which the inbox tells releases apart\n",
+    .summary = "Run any program, and print its crashes with files and lines",
+    .usage = "[--guard] [--reload] [OPTION]... -- PROGRAM [ARGUMENT]...",
+    .about = "The crash SDK is injected into the unmodified program and its children. Reports go "
+             "to stderr, and the command ends as the program did.",
+    .examples = FL_LIST(char, "faultline run --source-root . -- ./server --port 8080",
+                        "faultline run --guard --reload -p build -- build/shop"),
+    .options =
+        FL_LIST(fl_option, &symbols_option, &fl_source_root_option, &guard_option, &reload_option,
+                &fl_build_option, &fl_no_code_writes_option, &fl_rerun_tests_option,
+                &simulator_option, &keep_option, &dsn_option, &upload_option, &version_option),
+    .style = FL_OPTIONS_FIRST,
+    .operand = "PROGRAM",
     .run = run};

@@ -1,85 +1,34 @@
+#include "base/file.h"
 #include "cli/batch.h"
-#include "cli/command.h"
-#include "io/parallel.h"
+#include "cli/commands.h"
+#include "cli/common_options.h"
 #include "store/source_option.h"
 
-typedef struct {
-    fl_batch batch;
-    FL_VEC(const char *) symbol_paths;
-    fl_source_options sources;
-    const char *store, *source_root;
-    bool is_strict;
-} request;
+static const fl_option symbols_option = {
+    "--symbols", 's', "PATH",
+    "a dSYM, binary, PDB, index, folder, .xcarchive, .zip or .ipa; a source map, or a ProGuard or "
+    "R8 mapping; repeatable"};
+static const fl_option output_option = {"--output", 'o', "FILE",
+                                        "write there, whole or not at all, instead of to stdout"};
+static const fl_option explain_option = {"--explain", 0, NULL,
+                                         "begin with what went wrong, and where in your own code"};
+static const fl_option strict_option = {"--strict", 0, NULL,
+                                        "exit with status 3 when symbols are missing"};
 
-enum { GO_ON = -1 };
-
-static int parse_options(int argc, char **argv, request *r) {
-    enum { FORMAT = 256, STRICT, STORE, EXPLAIN, SOURCE_ROOT, SOURCE, SOURCES };
-    static const struct option options[] = {{"symbols", required_argument, NULL, 's'},
-                                            {"output", required_argument, NULL, 'o'},
-                                            {"format", required_argument, NULL, FORMAT},
-                                            {"strict", no_argument, NULL, STRICT},
-                                            {"store", required_argument, NULL, STORE},
-                                            {"explain", no_argument, NULL, EXPLAIN},
-                                            {"source-root", required_argument, NULL, SOURCE_ROOT},
-                                            {"source", required_argument, NULL, SOURCE},
-                                            {"sources", required_argument, NULL, SOURCES},
-                                            {"threads", required_argument, NULL, 'j'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
-    const fl_command *self = &fl_symbolicate_command;
-    for (int option = 0; (option = getopt_long(argc, argv, ":s:o:j:h", options, NULL)) != -1;) {
-        switch (option) {
-        case 's':
-            if (!fl_vec_push(&r->symbol_paths, optarg)) {
-                return fl_bad_input(&(fl_error){"out of memory"});
-            }
-            break;
-        case 'o':
-            r->batch.output = strcmp(optarg, "-") == 0 ? NULL : optarg;
-            break;
-        case FORMAT:
-            if (fl_str_iis(fl_str_of(optarg), "json")) {
-                r->batch.options.format = FAULTLINE_FORMAT_JSON;
-            } else if (fl_str_iis(fl_str_of(optarg), "text")) {
-                r->batch.options.format = FAULTLINE_FORMAT_TEXT;
-            } else {
-                return fl_wrong_usage(self, "--format is text or json, not '%s'", optarg);
-            }
-            break;
-        case STRICT:
-            r->is_strict = true;
-            break;
-        case STORE:
-            r->store = optarg;
-            break;
-        case EXPLAIN:
-            r->batch.options.explains = true;
-            break;
-        case SOURCE_ROOT:
-            r->source_root = optarg;
-            r->batch.options.explains = true;
-            break;
-        case SOURCE:
-        case SOURCES:
-            if (!fl_vec_push(&r->sources, (fl_source_option){optarg, option == SOURCES})) {
-                return fl_bad_input(&(fl_error){"out of memory"});
-            }
-            break;
-        case 'j':
-            if (!fl_parse_thread_count(optarg, &r->batch.threads)) {
-                return fl_wrong_usage(self, "--threads takes a number up to %d", FL_MAX_THREADS);
-            }
-            break;
-        case 'h':
-            return fl_show_help(self);
-        default:
-            return fl_wrong_option(self, option, argv);
+static bool read_sources(const fl_call *call, fl_sources *sources, fl_error *error) {
+    fl_source_options options = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < call->options.count; i++) {
+        const fl_given_option *given = &call->options.items[i];
+        bool is_list = given->option == &fl_source_list_option;
+        if (is_list || given->option == &fl_one_source_option) {
+            ok = fl_vec_push(&options, (fl_source_option){given->value, is_list}) ||
+                 fl_fail_memory(error);
         }
     }
-    r->batch.reports = (const char *const *)argv + optind;
-    r->batch.report_count = (size_t)(argc - optind);
-    return optind < argc ? GO_ON : fl_wrong_usage(self, "no report given; - reads stdin");
+    ok = ok && fl_sources_add_options(sources, &options, error);
+    fl_vec_free(&options);
+    return ok;
 }
 
 static bool make_fetcher(fl_batch *batch, const char *store, fl_error *error) {
@@ -94,68 +43,73 @@ static bool make_fetcher(fl_batch *batch, const char *store, fl_error *error) {
     return ok && (batch->fetcher || fl_fail_memory(error));
 }
 
-static int symbolicate(request *r, fl_finder *finder) {
+static bool prepare(const fl_call *call, fl_batch *batch, fl_finder *finder, fl_error *error) {
+    const char *store = fl_value_of(call, &fl_store_option);
+    const char *source_root = fl_value_of(call, &fl_source_root_option);
+    if (store && fl_is_file(store)) {
+        fl_warn("%s: a store is a folder; give a debug file with -s", store);
+    }
+    batch->options.explains = source_root || fl_is_given(call, &explain_option);
+    batch->options.sources = source_root ? fl_source_tree_open(source_root, error) : NULL;
+    return (!source_root || batch->options.sources) &&
+           fl_search_given_paths(call, &symbols_option, finder, error) &&
+           fl_finder_use_places(finder, store, error) &&
+           read_sources(call, &batch->sources, error) &&
+           (!batch->sources.list.count || make_fetcher(batch, store, error));
+}
+
+static int symbolicate(const fl_call *call, fl_batch *batch, fl_finder *finder) {
     fl_error error;
-    if (r->source_root) {
-        r->batch.options.sources = fl_source_tree_open(r->source_root, &error);
-        if (!r->batch.options.sources) {
-            return fl_bad_input(&error);
-        }
-    }
-    for (size_t i = 0; i < r->symbol_paths.count; i++) {
-        if (!fl_finder_add_path(finder, r->symbol_paths.items[i], &error)) {
-            return fl_bad_input(&error);
-        }
-    }
-    if (!fl_finder_use_places(finder, r->store, &error) ||
-        !fl_sources_add_options(&r->batch.sources, &r->sources, &error) ||
-        (r->batch.sources.list.count && !make_fetcher(&r->batch, r->store, &error))) {
+    if (!prepare(call, batch, finder, &error)) {
         return fl_bad_input(&error);
     }
-    fl_batch_search_beside(&r->batch, finder);
-    fl_batch_summary summary = fl_batch_run(&r->batch, finder);
+    fl_batch_search_beside(batch, finder);
+    fl_batch_summary summary = fl_batch_run(batch, finder);
     if (summary.has_failure) {
         return FL_EXIT_BAD_INPUT;
     }
-    return r->is_strict && summary.lacks_symbols ? FL_EXIT_MISSING_SYMBOLS : FL_EXIT_DONE;
+    return summary.lacks_symbols && fl_is_given(call, &strict_option) ? FL_EXIT_MISSING_SYMBOLS
+                                                                      : FL_EXIT_DONE;
 }
 
-static int run(int argc, char **argv) {
-    request r = {0};
-    int status = parse_options(argc, argv, &r);
-    if (status == GO_ON) {
-        fl_finder finder;
-        fl_finder_init(&finder);
-        status = symbolicate(&r, &finder);
-        fl_finder_free(&finder);
+static int run(const fl_call *call) {
+    const char *output = fl_value_of(call, &output_option);
+    fl_batch batch = {.reports = (const char *const *)call->operands,
+                      .report_count = call->operand_count,
+                      .output = fl_str_is(fl_str_of(output), "-") ? NULL : output};
+    bool is_json = false;
+    if (!fl_read_format(call, &is_json) || !fl_read_threads(call, &batch.threads)) {
+        return FL_EXIT_USAGE;
     }
-    fl_source_tree_close(r.batch.options.sources);
-    if (r.batch.fetcher) {
-        fl_fetcher_destroy(r.batch.fetcher);
+    if (!call->operand_count) {
+        return fl_wrong_usage(call->command, "no report given; - reads stdin");
     }
-    fl_sources_free(&r.batch.sources);
-    fl_vec_free(&r.sources);
-    fl_vec_free(&r.symbol_paths);
+    batch.options.format = is_json ? FAULTLINE_FORMAT_JSON : FAULTLINE_FORMAT_TEXT;
+    fl_finder finder;
+    fl_finder_init(&finder);
+    int status = symbolicate(call, &batch, &finder);
+    fl_finder_free(&finder);
+    fl_source_tree_close(batch.options.sources);
+    if (batch.fetcher) {
+        fl_fetcher_destroy(batch.fetcher);
+    }
+    fl_sources_free(&batch.sources);
     return status;
 }
 
 const fl_command fl_symbolicate_command = {
     .name = "symbolicate",
     .summary = "Turn crash reports into functions, files and lines",
-    .usage = "[-s PATH]... [--format text|json] [-o FILE] [OPTION]... REPORT...",
-    .help = "A REPORT is a file in any known format, a folder or zip of them, or - for stdin.\n"
-            "Debug files are matched by UUID. The store, dSYMs beside the report and Xcode's\n"
-            "folders are searched too.\n\n"
-            "  -s, --symbols PATH   a dSYM, binary, index, folder, .xcarchive, .zip or .ipa;\n"
-            "                       a source map, or a ProGuard or R8 mapping\n"
-            "  --format text|json   an Apple crash report (default), or a line of JSON for each\n"
-            "  -o, --output FILE    write there, whole or not at all, instead of to stdout\n"
-            "  --explain            begin with what went wrong, and where in your own code\n"
-            "  --source-root DIR    also show the source there, from your checkout in DIR\n"
-            "  --source URL         fetch missing symbols from [LAYOUT+]URL or [LAYOUT+]FOLDER\n"
-            "  --sources FILE       or from the sources that this YAML or JSON file lists\n"
-            "                       (default: $FAULTLINE_SOURCES, which is either)\n"
-            "  --strict             exit with status 3 when symbols are missing\n"
-            "  --store DIR          the store (default: $FAULTLINE_STORE, else the data folder)\n"
-            "  -j, --threads N      how many reports to work on at once (default: all cores)\n",
+    .usage = "[-s PATH]... [OPTION]... REPORT...",
+    .about = "A REPORT is a file in any known format, a folder or zip of them, or - for stdin. "
+             "Debug files are matched by UUID. The store, dSYMs beside the report and Xcode's "
+             "folders are searched too.",
+    .examples =
+        FL_LIST(char, "faultline symbolicate -s MyApp.xcarchive --explain MyApp.ips",
+                "faultline symbolicate -s dSYMs.zip --format json -o crashes.jsonl crashes/"),
+    .options =
+        FL_LIST(fl_option, &symbols_option, &fl_format_option, &output_option, &explain_option,
+                &fl_source_root_option, &fl_one_source_option, &fl_source_list_option,
+                &strict_option, &fl_store_option, &fl_threads_option),
+    .operand = "PATH",
     .run = run};

@@ -1,14 +1,26 @@
-#include "cli/command.h"
+#include "cli/commands.h"
+#include "cli/common_options.h"
 #include "cli/progress.h"
 #include "cli/symbols_listing.h"
 #include "cli/symbols_upload.h"
-#include "io/parallel.h"
 #include "io/quantity.h"
 #include "store/import.h"
 #include "store/layout.h"
 #include "store/survey.h"
 
+static const fl_option originals_option = {"--keep-originals", 0, NULL,
+                                           "store the files too, beside their indexes"};
+static const fl_option unpacked_option = {"--max-unpacked", 0, "SIZE",
+                                          "take no more than this out of all archives together"};
+static const fl_option server_option = {"--server", 0, "URL",
+                                        "the server; upload's default is $FAULTLINE_SERVER"};
+static const fl_option token_option = {"--token", 0, "TOKEN",
+                                       "its token (default: $FAULTLINE_TOKEN)"};
+static const fl_option sources_option = {"--with-sources", 0, NULL,
+                                         "send the source files too, for context in frames"};
+
 typedef struct {
+    const fl_command *command;
     const char *store;
     const char *const *paths;
     size_t path_count;
@@ -19,8 +31,6 @@ typedef struct {
 } request;
 
 typedef int action(const request *r, fl_listing *listing);
-
-enum { GO_ON = -1 };
 
 static int print(const request *r, const fl_listing *listing, bool shows_paths) {
     fl_error error;
@@ -38,7 +48,7 @@ static void show_progress(void *context, size_t done, size_t total) {
 
 static int add(const request *r, fl_listing *listing) {
     if (!r->path_count) {
-        return fl_wrong_usage(&fl_symbols_command, "add needs a PATH");
+        return fl_wrong_usage(r->command, "add needs a PATH");
     }
     fl_progress progress = {0};
     fl_import_request import = {.store = r->store,
@@ -62,14 +72,14 @@ static int add(const request *r, fl_listing *listing) {
 
 static int list(const request *r, fl_listing *listing) {
     if (r->path_count) {
-        return fl_wrong_usage(&fl_symbols_command, "list takes no PATH: check says what one holds");
+        return fl_wrong_usage(r->command, "list takes no PATH: check says what one holds");
     }
     fl_error error;
     if (!fl_list_store(listing, r->store, &error)) {
         return fl_bad_input(&error);
     }
     if (!listing->rows.count) {
-        fl_complain("%s: the store is empty", r->store);
+        fl_note("%s: the store is empty; fill it with `faultline symbols add`", r->store);
     }
     return print(r, listing, false);
 }
@@ -83,7 +93,7 @@ static int upload(const request *r, fl_listing *listing) {
     upload.server.url = r->server.url ? r->server.url : getenv("FAULTLINE_SERVER");
     if (!r->path_count || !upload.server.url || !r->server.token) {
         return fl_wrong_usage(
-            &fl_symbols_command,
+            r->command,
             "upload needs a PATH, --server or $FAULTLINE_SERVER, and --token or $FAULTLINE_TOKEN");
     }
     fl_error error;
@@ -102,7 +112,7 @@ static int upload(const request *r, fl_listing *listing) {
 
 static int check_server(const request *r, fl_listing *listing) {
     if (!r->path_count || !r->server.token) {
-        return fl_wrong_usage(&fl_symbols_command,
+        return fl_wrong_usage(r->command,
                               "check --server needs a PATH, and --token or $FAULTLINE_TOKEN");
     }
     fl_list_files(listing, r->paths, r->path_count);
@@ -126,127 +136,109 @@ static int check(const request *r, fl_listing *listing) {
     return fl_count_problems(listing) ? FL_EXIT_BAD_INPUT : status;
 }
 
-static action *action_named(const char *name) {
-    static const struct {
-        const char *name;
-        action *run;
-    } actions[] = {{"add", add}, {"list", list}, {"check", check}, {"upload", upload}};
-    for (size_t i = 0; i < FL_COUNT(actions); i++) {
-        if (strcmp(name, actions[i].name) == 0) {
-            return actions[i].run;
-        }
+static bool read_request(const fl_call *call, request *r) {
+    *r =
+        (request){.command = call->command,
+                  .paths = (const char *const *)call->operands,
+                  .path_count = call->operand_count,
+                  .server = {.url = fl_value_of(call, &server_option),
+                             .token = fl_value_or_variable(call, &token_option, "FAULTLINE_TOKEN")},
+                  .keeps_originals = fl_is_given(call, &originals_option),
+                  .sends_sources = fl_is_given(call, &sources_option)};
+    const char *size = fl_value_of(call, &unpacked_option);
+    if (size && (!fl_parse_size(fl_str_of(size), &r->max_unpacked_size) || !r->max_unpacked_size)) {
+        fl_wrong_usage(call->command, "--max-unpacked takes a size, such as 2GiB");
+        return false;
     }
-    return NULL;
+    return fl_read_format(call, &r->is_json) && fl_read_threads(call, &r->threads);
 }
 
-static int parse_options(int argc, char **argv, request *r) {
-    enum { FORMAT = 256, STORE, KEEP_ORIGINALS, MAX_UNPACKED, SERVER, TOKEN, WITH_SOURCES };
-    static const struct option options[] = {{"store", required_argument, NULL, STORE},
-                                            {"format", required_argument, NULL, FORMAT},
-                                            {"keep-originals", no_argument, NULL, KEEP_ORIGINALS},
-                                            {"max-unpacked", required_argument, NULL, MAX_UNPACKED},
-                                            {"server", required_argument, NULL, SERVER},
-                                            {"token", required_argument, NULL, TOKEN},
-                                            {"with-sources", no_argument, NULL, WITH_SOURCES},
-                                            {"threads", required_argument, NULL, 'j'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
-    const fl_command *self = &fl_symbols_command;
-    for (int option = 0; (option = getopt_long(argc, argv, ":j:h", options, NULL)) != -1;) {
-        switch (option) {
-        case STORE:
-            r->store = optarg;
-            break;
-        case KEEP_ORIGINALS:
-            r->keeps_originals = true;
-            break;
-        case MAX_UNPACKED:
-            if (!fl_parse_size(fl_str_of(optarg), &r->max_unpacked_size) || !r->max_unpacked_size) {
-                return fl_wrong_usage(self, "--max-unpacked takes a size, such as 2GiB");
-            }
-            break;
-        case SERVER:
-            r->server.url = optarg;
-            break;
-        case TOKEN:
-            r->server.token = optarg;
-            break;
-        case WITH_SOURCES:
-            r->sends_sources = true;
-            break;
-        case FORMAT:
-            r->is_json = fl_str_iis(fl_str_of(optarg), "json");
-            if (!r->is_json && !fl_str_iis(fl_str_of(optarg), "text")) {
-                return fl_wrong_usage(self, "--format is text or json, not '%s'", optarg);
-            }
-            break;
-        case 'j':
-            if (!fl_parse_thread_count(optarg, &r->threads)) {
-                return fl_wrong_usage(self, "--threads takes a number up to %d", FL_MAX_THREADS);
-            }
-            break;
-        case 'h':
-            return fl_show_help(self);
-        default:
-            return fl_wrong_option(self, option, argv);
-        }
+static int perform(const fl_call *call, action *act) {
+    request r;
+    if (!read_request(call, &r)) {
+        return FL_EXIT_USAGE;
     }
-    return optind < argc ? GO_ON : fl_wrong_usage(self, "symbols needs an action");
-}
-
-static int run(int argc, char **argv) {
-    fl_str first = fl_str_of(argc > 1 ? argv[1] : NULL);
-    if (fl_str_is(first, "sort")) {
-        return fl_symbols_sort_command.run(argc - 1, argv + 1);
-    }
-    if (fl_str_is(first, "gc")) {
-        return fl_symbols_gc_command.run(argc - 1, argv + 1);
-    }
-    request r = {.server.token = getenv("FAULTLINE_TOKEN")};
-    int status = parse_options(argc, argv, &r);
-    if (status != GO_ON) {
-        return status;
-    }
-    action *act = action_named(argv[optind]);
-    if (!act) {
-        return fl_wrong_usage(&fl_symbols_command, "unknown action '%s'", argv[optind]);
-    }
-    if ((r.server.url && act != upload && act != check) || (r.sends_sources && act != upload)) {
-        return fl_wrong_usage(&fl_symbols_command, "%s does not take %s", argv[optind],
-                              r.sends_sources ? "--with-sources" : "--server");
-    }
-    r.paths = (const char *const *)argv + optind + 1;
-    r.path_count = (size_t)(argc - optind - 1);
     fl_buffer store = {0};
-    fl_put_store_path(&store, r.store);
+    fl_put_store_path(&store, fl_value_of(call, &fl_store_option));
     r.store = fl_buffer_cstring(&store);
     fl_listing listing = {0};
-    status = act(&r, &listing);
+    int status = act(&r, &listing);
     fl_listing_free(&listing);
     fl_buffer_free(&store);
     return status;
 }
 
+static int run_add(const fl_call *call) {
+    return perform(call, add);
+}
+
+static int run_list(const fl_call *call) {
+    return perform(call, list);
+}
+
+static int run_check(const fl_call *call) {
+    return perform(call, check);
+}
+
+static int run_upload(const fl_call *call) {
+    return perform(call, upload);
+}
+
+#define ABOUT_PATHS                                                                                \
+    "A PATH is a dSYM, binary, PDB, index, source map, mapping, folder, .xcarchive, .zip, .ipa, "  \
+    "DeviceSupport folder or dyld shared cache."
+
+static const fl_command add_command = {
+    .name = "symbols add",
+    .summary = "Index files into the store, where every report finds them",
+    .usage = "[OPTION]... PATH...",
+    .about = ABOUT_PATHS,
+    .examples = FL_LIST(char, "faultline symbols add MyApp.xcarchive"),
+    .options = FL_LIST(fl_option, &fl_store_option, &fl_format_option, &fl_threads_option,
+                       &originals_option, &unpacked_option),
+    .operand = "PATH",
+    .run = run_add};
+
+static const fl_command list_command = {
+    .name = "symbols list",
+    .summary = "Say what the store holds: lines, names only or nothing",
+    .usage = "[OPTION]...",
+    .examples = FL_LIST(char, "faultline symbols list --format json"),
+    .options = FL_LIST(fl_option, &fl_store_option, &fl_format_option),
+    .run = run_list};
+
+static const fl_command check_command = {
+    .name = "symbols check",
+    .summary = "Say what files hold, or whether a server has them",
+    .usage = "[--server URL] [OPTION]... [PATH]...",
+    .about = ABOUT_PATHS " With none, the store is checked. The status is 1 if a file is unusable, "
+                         "or if the server lacks its symbols.",
+    .examples = FL_LIST(char, "faultline symbols check MyApp.app.dSYM",
+                        "faultline symbols check --server https://crashes.example.com MyApp.ipa"),
+    .options =
+        FL_LIST(fl_option, &server_option, &token_option, &fl_store_option, &fl_format_option),
+    .operand = "PATH",
+    .run = run_check};
+
+static const fl_command upload_command = {
+    .name = "symbols upload",
+    .summary = "Send files to a server, which confirms each UUID",
+    .usage = "[--server URL] [--token TOKEN] [OPTION]... PATH...",
+    .about = ABOUT_PATHS " Four files are sent at once, unless --threads is given.",
+    .examples = FL_LIST(
+        char, "faultline symbols upload --server https://crashes.example.com MyApp.xcarchive"),
+    .options = FL_LIST(fl_option, &server_option, &token_option, &sources_option, &fl_format_option,
+                       &fl_threads_option),
+    .operand = "PATH",
+    .run = run_upload};
+
 const fl_command fl_symbols_command = {
     .name = "symbols",
-    .summary = "Keep symbols in the store or on a server, and say what is there",
-    .usage = "add|list|check|upload|sort|gc [OPTION]... [PATH]...",
-    .help =
-        "  add PATH...          index the files into the store, where every report finds them\n"
-        "  list                 what the store holds: lines, names only or nothing\n"
-        "  check [PATH]...      the same for files, or the store; status 1 if one is unusable\n"
-        "  check --server URL PATH...  status 1 if the server lacks the symbols of one\n"
-        "  upload PATH...       send the files to a server, which confirms each UUID\n"
-        "  sort -o DIR PATH...  copy the files into the unified layout; see sort --help\n"
-        "  gc                   clean the cache of symbol sources; see gc --help\n\n"
-        "A PATH is a dSYM, binary, index, folder, .xcarchive, .zip, .ipa, DeviceSupport folder\n"
-        "or dyld shared cache.\n\n"
-        "  --store DIR          the store (default: $FAULTLINE_STORE, else the data folder)\n"
-        "  --format text|json   a line of text (default), or of JSON, for each image\n"
-        "  -j, --threads N      files at once (default: add, all cores; upload, 4)\n"
-        "  --keep-originals     add stores the files too, beside their indexes\n"
-        "  --max-unpacked SIZE  add takes no more than this out of all archives together\n"
-        "  --server URL         the server (default for upload: $FAULTLINE_SERVER)\n"
-        "  --token TOKEN        its token (default: $FAULTLINE_TOKEN)\n"
-        "  --with-sources       upload sends the source files too, for context in frames\n",
-    .run = run};
+    .summary = "Keep symbols in the store or on a server, and list them",
+    .usage = "add|list|check|upload|sort|gc [ARGUMENT]...",
+    .about = "Each action has --help, with its options.",
+    .examples = FL_LIST(char, "faultline symbols add MyApp.xcarchive", "faultline symbols list"),
+    .options = FL_LIST(fl_option, &fl_store_option, &fl_format_option, &fl_threads_option,
+                       &token_option, &originals_option, &unpacked_option),
+    .actions = FL_LIST(fl_command, &add_command, &list_command, &check_command, &upload_command,
+                       &fl_symbols_sort_command, &fl_symbols_gc_command)};

@@ -1,9 +1,17 @@
-#include "cli/command.h"
+#include "cli/commands.h"
+#include "cli/common_options.h"
 #include "io/quantity.h"
 #include "store/remote/cleanup.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+
+static const fl_option cache_option = {
+    "--cache", 0, "DIR", "the cache (default: $FAULTLINE_CACHE, else cache in the store)"};
+static const fl_option size_option = {"--max-size", 0, "SIZE", "the most to keep (default: 10GiB)"};
+static const fl_option misses_option = {"--misses", 0, NULL,
+                                        "also forget which files were missing or malformed"};
+static const fl_option all_option = {"--all", 0, NULL, "empty the cache"};
 
 static int clean(fl_cache_settings cache, const char *store) {
     fl_buffer folder = {0};
@@ -23,55 +31,31 @@ static int clean(fl_cache_settings cache, const char *store) {
     return ok ? FL_EXIT_DONE : fl_bad_input(&error);
 }
 
-static int run(int argc, char **argv) {
-    enum { STORE = 256, CACHE, MAX_SIZE, MISSES, ALL };
-    static const struct option options[] = {{"store", required_argument, NULL, STORE},
-                                            {"cache", required_argument, NULL, CACHE},
-                                            {"max-size", required_argument, NULL, MAX_SIZE},
-                                            {"misses", no_argument, NULL, MISSES},
-                                            {"all", no_argument, NULL, ALL},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
-    const fl_command *self = &fl_symbols_gc_command;
+static int run(const fl_call *call) {
     fl_cache_settings cache = fl_default_cache_settings();
-    const char *store = NULL;
-    for (int option = 0; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
-        switch (option) {
-        case STORE:
-            store = optarg;
-            break;
-        case CACHE:
-            cache.folder = optarg;
-            break;
-        case MAX_SIZE:
-            if (!fl_parse_size(fl_str_of(optarg), &cache.max_size)) {
-                return fl_wrong_usage(self, "--max-size takes a size such as 2GB, not '%s'",
-                                      optarg);
-            }
-            break;
-        case MISSES:
-            cache.expiry.misses = cache.expiry.public_misses = cache.expiry.malformed = 0;
-            break;
-        case ALL:
-            cache.expiry = (fl_cache_expiry){0};
-            break;
-        case 'h':
-            return fl_show_help(self);
-        default:
-            return fl_wrong_option(self, option, argv);
-        }
+    cache.folder = fl_value_of(call, &cache_option);
+    const char *size = fl_value_of(call, &size_option);
+    if (size && !fl_parse_size(fl_str_of(size), &cache.max_size)) {
+        return fl_wrong_usage(call->command, "--max-size takes a size such as 2GB, not '%s'", size);
     }
-    return optind < argc ? fl_wrong_usage(self, "gc takes no PATH") : clean(cache, store);
+    if (fl_is_given(call, &misses_option)) {
+        cache.expiry.misses = cache.expiry.public_misses = cache.expiry.malformed = 0;
+    }
+    if (fl_is_given(call, &all_option)) {
+        cache.expiry = (fl_cache_expiry){0};
+    }
+    return call->operand_count
+               ? fl_wrong_usage(call->command, "gc takes no PATH: use --store or --cache")
+               : clean(cache, fl_value_of(call, &fl_store_option));
 }
 
 const fl_command fl_symbols_gc_command = {
     .name = "symbols gc",
-    .usage = "[--store DIR | --cache DIR] [--max-size SIZE] [--misses | --all]",
-    .help = "Removes what has expired from the cache of symbol sources, and then the least\n"
-            "recently used until the cache fits. What was added or uploaded always stays.\n\n"
-            "  --store DIR        the store whose cache to clean\n"
-            "  --cache DIR        the cache (default: $FAULTLINE_CACHE, else cache in the store)\n"
-            "  --max-size SIZE    the most to keep (default: 10GiB)\n"
-            "  --misses           also forget which files were missing or malformed\n"
-            "  --all              empty the cache\n",
+    .summary = "Clean the cache of symbol sources",
+    .usage = "[--store DIR | --cache DIR] [OPTION]...",
+    .about = "Removes what has expired, and then the least recently used until the cache fits. "
+             "What was added or uploaded always stays.",
+    .examples = FL_LIST(char, "faultline symbols gc --max-size 2GB --misses"),
+    .options = FL_LIST(fl_option, &fl_store_option, &cache_option, &size_option, &misses_option,
+                       &all_option),
     .run = run};

@@ -78,7 +78,7 @@ static void complain_about(const fl_listing_row *row) {
     if (row->problem) {
         fl_complain("%s", row->problem);
     } else if (warning.message[0]) {
-        fl_complain("warning: %s: %s", row->path, warning.message);
+        fl_warn("%s: %s", row->path, warning.message);
     }
 }
 
@@ -115,7 +115,7 @@ void fl_print_import_totals(const fl_listing *listing, const char *store) {
         const fl_listing_row *row = &listing->rows.items[i];
         counts[row->outcome] += !row->problem;
     }
-    fl_complain("%s: %zu added, %zu replaced, %zu kept, %zu skipped, %zu failed", store,
-                counts[FL_ADDED], counts[FL_REPLACED], counts[FL_KEPT], counts[FL_SKIPPED],
-                fl_count_problems(listing));
+    fl_note("%s: %zu added, %zu replaced, %zu kept, %zu skipped, %zu failed", store,
+            counts[FL_ADDED], counts[FL_REPLACED], counts[FL_KEPT], counts[FL_SKIPPED],
+            fl_count_problems(listing));
 }

@@ -1,5 +1,5 @@
 #include "base/path.h"
-#include "cli/command.h"
+#include "cli/commands.h"
 #include "cli/symbols_listing.h"
 #include "store/sorter.h"
 
@@ -11,9 +11,20 @@ typedef struct {
     size_t sorted, problems;
 } request;
 
-enum { GO_ON = -1 };
-
-static const fl_command *const self = &fl_symbols_sort_command;
+static const fl_option output_option = {"--output", 'o', "DIR", "where the layout goes"};
+static const fl_option prefix_option = {"--prefix", 'p', "NAME",
+                                        "a folder in DIR for it, such as ios"};
+static const fl_option bundle_option = {"--bundle-id", 'b', "ID",
+                                        "record the files as one bundle with this id"};
+static const fl_option bundles_option = {"--multiple-bundles", 0, NULL,
+                                         "make a bundle of each PATH, named after it"};
+static const fl_option sources_option = {"--with-sources", 0, NULL,
+                                         "also bundle the source files that are on this machine"};
+static const fl_option compress_option = {"--compress", 'z', NULL,
+                                          "compress with zstd; repeat it, up to 4 times, for more"};
+static const fl_option ignore_option = {"--ignore-errors", 'I', NULL,
+                                        "status 0 even if a file cannot be used"};
+static const fl_option quiet_option = {"--quiet", 'q', NULL, "print only problems"};
 
 static bool is_bundle_character(char c) {
     return fl_is_digit(c) || (fl_lower(c) >= 'a' && fl_lower(c) <= 'z') || c == '.' || c == ',' ||
@@ -80,13 +91,15 @@ static bool sort_each_path(request *r, fl_error *error) {
             bundle_id_from(&id, fl_path_basename(fl_str_drop_last(path, fl_str_ends(path, "/"))));
         ok = r->sort.folder.bundle_id
                  ? sort_bundle(r, error)
-                 : fl_fail(error, "%s: no bundle id can be made of its name", path.ptr);
+                 : fl_fail(error, "%s: no bundle id can be made of its name: use --bundle-id",
+                           path.ptr);
     }
     fl_buffer_free(&id);
     return ok;
 }
 
-static int check_usage(const request *r) {
+/* Returns the exit status. */
+static int check_usage(const fl_command *self, const request *r) {
     const char *bundle_id = r->sort.folder.bundle_id;
     if (!r->output || !*r->output || !r->sort.path_count) {
         return fl_wrong_usage(self, "sort needs --output and a PATH");
@@ -100,65 +113,30 @@ static int check_usage(const request *r) {
                               "with single underscores between them",
                               bundle_id);
     }
-    return GO_ON;
+    return FL_EXIT_DONE;
 }
 
-static int parse_options(int argc, char **argv, request *r) {
-    enum { MULTIPLE_BUNDLES = 256, WITH_SOURCES };
-    static const struct option options[] = {
-        {"output", required_argument, NULL, 'o'},
-        {"prefix", required_argument, NULL, 'p'},
-        {"bundle-id", required_argument, NULL, 'b'},
-        {"multiple-bundles", no_argument, NULL, MULTIPLE_BUNDLES},
-        {"with-sources", no_argument, NULL, WITH_SOURCES},
-        {"compress", no_argument, NULL, 'z'},
-        {"ignore-errors", no_argument, NULL, 'I'},
-        {"quiet", no_argument, NULL, 'q'},
-        {"help", no_argument, NULL, 'h'},
-        {0}};
-    for (int option = 0; (option = getopt_long(argc, argv, ":o:p:b:zIqh", options, NULL)) != -1;) {
-        switch (option) {
-        case 'o':
-            r->output = optarg;
-            break;
-        case 'p':
-            r->prefix = optarg;
-            break;
-        case 'b':
-            r->sort.folder.bundle_id = optarg;
-            break;
-        case MULTIPLE_BUNDLES:
-            r->has_bundle_per_path = true;
-            break;
-        case WITH_SOURCES:
-            r->sort.makes_source_bundles = true;
-            break;
-        case 'z':
-            r->compression++;
-            break;
-        case 'I':
-            r->ignores_errors = true;
-            break;
-        case 'q':
-            r->is_quiet = true;
-            break;
-        case 'h':
-            return fl_show_help(self);
-        default:
-            return fl_wrong_option(self, option, argv);
-        }
+static request request_of(const fl_call *call) {
+    request r = {.sort = {.paths = (const char *const *)call->operands,
+                          .path_count = call->operand_count,
+                          .folder.bundle_id = fl_value_of(call, &bundle_option),
+                          .makes_source_bundles = fl_is_given(call, &sources_option)},
+                 .output = fl_value_of(call, &output_option),
+                 .prefix = fl_value_of(call, &prefix_option),
+                 .has_bundle_per_path = fl_is_given(call, &bundles_option),
+                 .ignores_errors = fl_is_given(call, &ignore_option),
+                 .is_quiet = fl_is_given(call, &quiet_option)};
+    for (size_t i = 0; i < call->options.count; i++) {
+        r.compression += call->options.items[i].option == &compress_option;
     }
-    r->sort.paths = (const char *const *)argv + optind;
-    r->sort.path_count = (size_t)(argc - optind);
-    return check_usage(r);
+    return r;
 }
 
-static int run(int argc, char **argv) {
+static int run(const fl_call *call) {
     static const int zstd_levels[] = {0, 3, 10, 19, 22};
-    request r = {0};
-    int status = parse_options(argc, argv, &r);
-    if (status != GO_ON) {
-        return status;
+    request r = request_of(call);
+    if (check_usage(call->command, &r) != FL_EXIT_DONE) {
+        return FL_EXIT_USAGE;
     }
     fl_buffer root = {0};
     fl_printf(&root, "%s%s%s", r.output, r.prefix ? "/" : "", r.prefix ? r.prefix : "");
@@ -168,7 +146,7 @@ static int run(int argc, char **argv) {
     bool ok = fl_make_folders(r.sort.folder.root, &error) &&
               (r.has_bundle_per_path ? sort_each_path(&r, &error) : sort_bundle(&r, &error));
     if (ok && !r.is_quiet) {
-        fl_complain("%s: %zu sorted, %zu failed", r.sort.folder.root, r.sorted, r.problems);
+        fl_note("%s: %zu sorted, %zu failed", r.sort.folder.root, r.sorted, r.problems);
     }
     fl_buffer_free(&root);
     if (!ok) {
@@ -179,14 +157,11 @@ static int run(int argc, char **argv) {
 
 const fl_command fl_symbols_sort_command = {
     .name = "symbols sort",
-    .summary = "Copy debug files into the unified layout, as Sentry's symsorter does",
+    .summary = "Copy debug files into the unified layout, as symsorter does",
     .usage = "-o DIR [OPTION]... PATH...",
-    .help = "  -o, --output DIR     where the layout goes\n"
-            "  -p, --prefix NAME    a folder in DIR for it, such as ios\n"
-            "  -b, --bundle-id ID   record the files as one bundle, such as 17.4_21E219_arm64e\n"
-            "  --multiple-bundles   make a bundle of each PATH, named after it\n"
-            "  --with-sources       also bundle the source files that are on this machine\n"
-            "  -z, --compress       compress with zstd; repeat it, up to 4 times, for more\n"
-            "  -I, --ignore-errors  status 0 even if a file cannot be used\n"
-            "  -q, --quiet          print only problems\n",
+    .examples =
+        FL_LIST(char, "faultline symbols sort -o symbols -p ios -b 17.4_21E219 -z DeviceSupport"),
+    .options = FL_LIST(fl_option, &output_option, &prefix_option, &bundle_option, &bundles_option,
+                       &sources_option, &compress_option, &ignore_option, &quiet_option),
+    .operand = "PATH",
     .run = run};

@@ -1,20 +1,21 @@
 #include "base/json_writer.h"
-#include "cli/command.h"
+#include "cli/commands.h"
 #include "cli/server_call.h"
 
-#include <stdlib.h>
 #include <time.h>
 
 #define DEFAULT_SERVER "http://127.0.0.1:3021"
+#define ROUTE "/api/v1/tokens"
 
 enum { TIMEOUT_SECONDS = 30 };
 
-typedef struct {
-    fl_server_access server;
-    fl_server_call api;
-    fl_buffer body;
-    void (*show)(fl_buffer *out, fl_json answer);
-} token_call;
+static const fl_option server_option = {
+    "--server", 0, "URL", "the server (default: $FAULTLINE_SERVER, else " DEFAULT_SERVER ")"};
+static const fl_option token_option = {"--token", 0, "TOKEN",
+                                       "the admin token (default: $FAULTLINE_TOKEN)"};
+static const fl_option *const options[] = {&server_option, &token_option, NULL};
+
+typedef void answer_writer(fl_buffer *out, fl_json answer);
 
 static void show_secret(fl_buffer *out, fl_json answer) {
     fl_put_printable(out, fl_json_text_at(answer, "token"));
@@ -35,89 +36,88 @@ static void show_list(fl_buffer *out, fl_json answer) {
     }
 }
 
-static bool make_call(const token_call *call, fl_error *error) {
+static int ask(const fl_call *call, fl_server_call api, answer_writer *show) {
+    const char *url = fl_value_or_variable(call, &server_option, "FAULTLINE_SERVER");
+    fl_server_access server = {.url = fl_str_or(fl_str_of(url), FL_STR(DEFAULT_SERVER)).ptr,
+                               .token =
+                                   fl_value_or_variable(call, &token_option, "FAULTLINE_TOKEN")};
+    if (!fl_str_of(server.token).len) {
+        return fl_wrong_usage(call->command, "set $FAULTLINE_TOKEN to the admin token, which the "
+                                             "server keeps in its data folder as admin-token");
+    }
+    api.transfer.total_seconds = TIMEOUT_SECONDS;
     fl_server_reply reply;
-    bool ok = fl_call_server(&call->server, &call->api, &reply, error);
-    if (ok && call->show) {
-        fl_buffer out = {0};
-        call->show(&out, reply.root);
-        ok = fl_flush_to_stdout(&out, error);
-        fl_buffer_free(&out);
+    fl_error error;
+    fl_buffer out = {0};
+    bool ok = fl_call_server(&server, &api, &reply, &error);
+    if (ok && show) {
+        show(&out, reply.root);
     }
     fl_json_destroy(reply.document);
-    return ok;
+    return ok ? fl_finish_with(&out) : fl_bad_input(&error);
 }
 
-/* False when the words name no action. */
-static bool plan_call(token_call *call, int count, char **words) {
-    fl_str action = fl_str_of(count ? words[0] : NULL);
-    if (count == 1 && fl_str_is(action, "list")) {
-        call->show = show_list;
-        call->api.answer_key = "tokens";
-    } else if (count == 2 && fl_str_is(action, "create")) {
-        call->show = show_secret;
-        fl_json_open(&call->body, NULL, '{');
-        fl_json_put_text(&call->body, "name", fl_str_of(words[1]));
-        fl_json_close(&call->body, '}');
-        fl_json_end_line(&call->body);
-        call->api.transfer.body = fl_buffer_str(&call->body);
-        call->api.answer_key = "token";
-    } else if (count == 2 && fl_str_is(action, "revoke")) {
-        call->api.transfer.method = "DELETE";
-        call->api.route = "/api/v1/tokens/";
-        call->api.argument = fl_str_of(words[1]);
+static int create(const fl_call *call) {
+    if (call->operand_count != 1) {
+        return fl_wrong_usage(call->command, "create needs one NAME");
     }
-    return call->show || call->api.transfer.method;
-}
-
-static int act(token_call *call, int count, char **words) {
-    const fl_command *self = &fl_tokens_command;
-    fl_error error;
-    if (!plan_call(call, count, words)) {
-        return fl_wrong_usage(self, "tokens needs create NAME, list or revoke ID");
-    }
-    if (!fl_str_of(call->server.token).len) {
-        return fl_wrong_usage(self, "set $FAULTLINE_TOKEN to the admin token, which the server "
-                                    "keeps in its data folder as admin-token");
-    }
-    return make_call(call, &error) ? FL_EXIT_DONE : fl_bad_input(&error);
-}
-
-static int run(int argc, char **argv) {
-    static const struct option options[] = {{"server", required_argument, NULL, 's'},
-                                            {"token", required_argument, NULL, 't'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
-    token_call call = {
-        .server.url = fl_str_or(fl_str_of(getenv("FAULTLINE_SERVER")), FL_STR(DEFAULT_SERVER)).ptr,
-        .server.token = getenv("FAULTLINE_TOKEN"),
-        .api = {.route = "/api/v1/tokens", .transfer.total_seconds = TIMEOUT_SECONDS}};
-    for (int option = 0; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
-        switch (option) {
-        case 's':
-            call.server.url = optarg;
-            break;
-        case 't':
-            call.server.token = optarg;
-            break;
-        case 'h':
-            return fl_show_help(&fl_tokens_command);
-        default:
-            return fl_wrong_option(&fl_tokens_command, option, argv);
-        }
-    }
-    int status = act(&call, argc - optind, argv + optind);
-    fl_buffer_free(&call.body);
+    fl_buffer body = {0};
+    fl_json_open(&body, NULL, '{');
+    fl_json_put_text(&body, "name", fl_str_of(call->operands[0]));
+    fl_json_close(&body, '}');
+    fl_json_end_line(&body);
+    fl_server_call api = {
+        .route = ROUTE, .answer_key = "token", .transfer.body = fl_buffer_str(&body)};
+    int status = ask(call, api, show_secret);
+    fl_buffer_free(&body);
     return status;
 }
+
+static int list(const fl_call *call) {
+    return call->operand_count
+               ? fl_wrong_usage(call->command, "list takes only options")
+               : ask(call, (fl_server_call){.route = ROUTE, .answer_key = "tokens"}, show_list);
+}
+
+static int revoke_one(const fl_call *call) {
+    if (call->operand_count != 1) {
+        return fl_wrong_usage(call->command, "revoke needs one ID, from `faultline tokens list`");
+    }
+    fl_server_call api = {
+        .route = ROUTE "/", .argument = fl_str_of(call->operands[0]), .transfer.method = "DELETE"};
+    return ask(call, api, NULL);
+}
+
+static const fl_command create_command = {
+    .name = "tokens create",
+    .summary = "Print a new token, which the server cannot tell again",
+    .usage = "[--server URL] [--token TOKEN] NAME",
+    .examples = FL_LIST(char, "faultline tokens create --server https://crashes.example.com ci"),
+    .options = options,
+    .operand = "NAME",
+    .run = create};
+
+static const fl_command list_command = {
+    .name = "tokens list",
+    .summary = "Print each token's id, date and name",
+    .usage = "[--server URL] [--token TOKEN]",
+    .examples = FL_LIST(char, "faultline tokens list --server https://crashes.example.com"),
+    .options = options,
+    .run = list};
+
+static const fl_command revoke_command = {.name = "tokens revoke",
+                                          .summary = "End a token at once",
+                                          .usage = "[--server URL] [--token TOKEN] ID",
+                                          .examples =
+                                              FL_LIST(char, "faultline tokens revoke 3f9c2a7b1d04"),
+                                          .options = options,
+                                          .operand = "ID",
+                                          .run = revoke_one};
 
 const fl_command fl_tokens_command = {
     .name = "tokens",
     .summary = "Make, list and revoke a server's upload-only tokens",
-    .usage = "create NAME | list | revoke ID [--server URL] [--token TOKEN]",
-    .help = "  create NAME     print a new token; the server cannot tell it again\n"
-            "  list            each token's id, date and name\n"
-            "  revoke ID       end a token at once\n\n"
-            "  --server URL    default: $FAULTLINE_SERVER, else " DEFAULT_SERVER "\n"
-            "  --token TOKEN   the admin token (default: $FAULTLINE_TOKEN)\n",
-    .run = run};
+    .usage = "create|list|revoke [ARGUMENT]...",
+    .examples =
+        FL_LIST(char, "FAULTLINE_TOKEN=$(cat crashes/admin-token) faultline tokens create ci"),
+    .actions = FL_LIST(fl_command, &create_command, &list_command, &revoke_command)};

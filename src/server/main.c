@@ -4,6 +4,7 @@
  *     faultline-server COMMAND serve|migrate [FLAG]...
  *     faultline-server COMMAND backup DESTINATION [FLAG]...
  *     faultline-server COMMAND dead-letters ACTION [FLAG]... */
+#include "console/messages.h"
 #include "server/access.h"
 #include "server/backup/backup.h"
 #include "server/data_folder.h"
@@ -197,7 +198,10 @@ int main(int argc, char **argv) {
         fl_settings_read(settings, argc - first_flag, argv + first_flag, &error);
     bool ok = outcome == FL_SETTINGS_READ && run(&self, argv, &error);
     if (!ok) {
-        fprintf(stderr, "faultline: %s\n", error.message);
+        fl_complain("%s", error.message);
+    }
+    if (outcome == FL_SETTINGS_BAD_USAGE) {
+        fprintf(stderr, "See `faultline %s --help`, and docs/server-settings.md.\n", argv[2]);
     }
     fl_settings_free(settings);
     return ok ? EXIT_SUCCESS : outcome == FL_SETTINGS_BAD_USAGE ? EXIT_USAGE : EXIT_FAILURE;

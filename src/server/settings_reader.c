@@ -43,11 +43,24 @@ static const fl_setting *setting_with_flag(fl_str flag) {
         while (same < flag.len && flag.ptr[same] == as_in_flag(setting->name[same])) {
             same++;
         }
-        if (same == flag.len && !setting->name[same] && !setting->has_no_flag) {
+        if (same == flag.len && !setting->name[same]) {
             return setting;
         }
     }
     return NULL;
+}
+
+typedef struct {
+    char text[96];
+} variable_name;
+
+static variable_name variable_name_of(const fl_setting *setting) {
+    variable_name name = {"FAULTLINE_"};
+    char *end = name.text + strlen(name.text);
+    for (const char *at = setting->name; *at; at++) {
+        *end++ = (char)(*at == '.' ? '_' : toupper(*at));
+    }
+    return name;
 }
 
 static bool is_config_flag(fl_str name) {
@@ -77,6 +90,11 @@ static bool collect_flags(settings_reader *reader, int argc, char **argv) {
         if (!setting && !is_config_flag(name) && !fl_str_is(name, "--source") &&
             !fl_str_is(name, "--sources")) {
             return fl_fail(reader->error, "unknown option %.*s", FL_STR_ARG(name));
+        }
+        if (setting && setting->has_no_flag) {
+            return fl_fail(reader->error,
+                           "unknown option %.*s: other users can read a command line, so set $%s",
+                           FL_STR_ARG(name), variable_name_of(setting).text);
         }
         if (!has_value && setting && setting->kind == FL_SETTING_SWITCH) {
             value = FL_STR("true");
@@ -110,13 +128,9 @@ static const char *variable(const char *name) {
 
 static bool apply_variables(settings_reader *reader) {
     for (const fl_setting *setting = fl_setting_table; setting->name; setting++) {
-        char name[96] = "FAULTLINE_";
-        char *end = name + strlen(name);
-        for (const char *at = setting->name; *at; at++) {
-            *end++ = (char)(*at == '.' ? '_' : toupper(*at));
-        }
-        const char *value = setting->has_no_variable ? NULL : variable(name);
-        if (value && !assign(reader, setting, fl_str_of(value), fl_str_of(name))) {
+        variable_name name = variable_name_of(setting);
+        const char *value = setting->has_no_variable ? NULL : variable(name.text);
+        if (value && !assign(reader, setting, fl_str_of(value), fl_str_of(name.text))) {
             return false;
         }
     }

@@ -85,8 +85,11 @@ def test_destdir_stages_the_whole_installation(tmp_path: Path):
         "bin/faultline",
         "include/faultline/faultline.h",
         "libexec/faultline/atos",
+        "share/bash-completion/completions/faultline",
         "share/faultline/faultline.service",
+        "share/fish/vendor_completions.d/faultline.fish",
         "share/man/man1/faultline.1",
+        "share/zsh/site-functions/_faultline",
     ):
         assert (staged / name).is_file()
     assert not (tmp_path / "final").exists()

@@ -92,7 +92,7 @@ def test_container_with_no_report_is_an_error(faultline, shop, tmp_path, pack, f
     good = write(tmp_path / "good", {"a.crash": of_depth(shop, 1)})
     path = pack(write(tmp_path / "in", files))
     result = faultline("symbolicate", "-s", shop.image.dsym, good, path, good, status=1)
-    assert result.stderr == f"faultline: {path}: holds no crash report\n"
+    assert result.stderr.startswith(f"faultline: {path}: holds no crash report; ")
 
 
 def test_link_back_to_the_folder_is_not_followed(faultline, shop, tmp_path):

@@ -1,9 +1,6 @@
 """Files to store, reports to ask the store with, and what the commands answer."""
 
-import contextlib
 import json
-import os
-import pty
 import subprocess
 import zipfile
 from collections.abc import Mapping, Sequence
@@ -13,6 +10,7 @@ from uuid import UUID
 
 from support.command import Faultline
 from support.macho_writer import MachO, Symbol, universal
+from support.terminal import on_terminal
 
 BASE = 0x100000000
 LOAD_ADDRESS = 0x41230000
@@ -87,13 +85,8 @@ def files_in(folder: Path) -> dict[str, bytes]:
     return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
 
 
-def on_a_terminal(faultline: Faultline, *arguments: object, until: bytes) -> bytes:
+def on_a_terminal(faultline: Faultline, *arguments: object, until: str) -> str:
     """What the command draws on stderr, up to some text."""
-    ours, theirs = pty.openpty()
-    command = [faultline.path, *map(str, arguments)]
-    subprocess.run(command, env=faultline.env, stdout=subprocess.DEVNULL, stderr=theirs, check=True)
-    drawn = b""
-    with contextlib.closing(os.fdopen(theirs)), os.fdopen(ours, "rb", 0) as terminal:
-        while until not in drawn:
-            drawn += terminal.read(4096)
-    return drawn
+    command = [faultline.path, *arguments]
+    with on_terminal(command, faultline.env, stdout=subprocess.DEVNULL) as terminal:
+        return terminal.read_until(until)

@@ -238,8 +238,8 @@ def test_many_libraries_need_few_descriptors(faultline, tmp_path):
 def test_progress_is_drawn_only_on_a_terminal(faultline, tmp_path):
     paths = [put(tmp_path / str(number), library(number)) for number in (1, 2)]
     assert "\r" not in faultline("symbols", "add", *paths).stderr
-    drawn = on_a_terminal(faultline, "symbols", "add", *paths, until=b"kept")
-    assert b"#] 2/2 images" in drawn
+    drawn = on_a_terminal(faultline, "symbols", "add", *paths, until="kept")
+    assert "#] 2/2 images" in drawn
 
 
 @pytest.mark.parametrize("arguments", [(), ("add",), ("list", "x"), ("mend",), ("list", "-x")])

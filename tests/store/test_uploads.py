@@ -261,8 +261,8 @@ def test_address_without_a_scheme_or_an_empty_token_is_named(faultline, server, 
 
 
 def test_progress_is_drawn_on_a_terminal(faultline, server, app):
-    drawn = on_a_terminal(faultline, "symbols", "upload", *to(server), app.dsym, until=b"added")
-    assert b"#] 100/100" in drawn
+    drawn = on_a_terminal(faultline, "symbols", "upload", *to(server), app.dsym, until="added")
+    assert "#] 100/100" in drawn
 
 
 def test_check_fails_until_the_server_has_the_lines(faultline, server, app, binary):

@@ -1,7 +1,7 @@
 #include "cli/run/child.h"
 
-#include "cli/command.h"
 #include "cli/run/platform.h"
+#include "console/messages.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -42,7 +42,7 @@ static _Noreturn void become(char *const *arguments, pid_t parent, const sigset_
     sigprocmask(SIG_SETMASK, mask, NULL);
     execvp(arguments[0], arguments);
     int cause = errno;
-    fl_complain("%s: %s", arguments[0], strerror(cause));
+    fl_complain("%s: %s, so it cannot be run", arguments[0], strerror(cause));
     _exit(cause == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE);
 }
 

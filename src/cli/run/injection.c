@@ -2,9 +2,9 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "cli/command.h"
 #include "cli/own_path.h"
 #include "cli/run/platform.h"
+#include "console/messages.h"
 #include "wire/reload_pairing.h"
 
 #include <stdlib.h>
@@ -38,11 +38,10 @@ void fl_warn_if_not_injectable(const char *name, const char *library, bool reloa
     const char *obstacle =
         changes_identity(program) ? "it is setuid or setgid" : fl_loader_obstacle(program, library);
     if (obstacle) {
-        fl_complain("warning: crashes of %s cannot be caught, because %s: link it with the SDK",
-                    name, obstacle);
+        fl_warn("crashes of %s cannot be caught, because %s: link it with the SDK", name, obstacle);
     }
     if (obstacle && reloads) {
-        fl_complain("warning: for the same reason, no save will be reloaded into it");
+        fl_warn("for the same reason, no save will be reloaded into it");
     }
     fl_buffer_free(&path);
 }

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/path.h"
-#include "cli/command.h"
+#include "console/messages.h"
 #include "io/folder.h"
 #include "store/layout.h"
 
@@ -51,10 +51,9 @@ bool fl_outbox_close(const fl_outbox *outbox, const char *program, bool has_exit
     if (!outbox->delivery->upload(outbox->folder, &run, outbox->dsn, REQUEST_MS, &error)) {
         fl_folder_visit(outbox->folder, note_record, &has_record, NULL);
         if (has_record) {
-            fl_complain("warning: the records in %s were not sent: %s", outbox->folder,
-                        error.message);
+            fl_warn("the records in %s were not sent: %s", outbox->folder, error.message);
         } else {
-            fl_complain("warning: the session was not sent: %s", error.message);
+            fl_warn("the session was not sent: %s", error.message);
         }
     }
     return !has_record;

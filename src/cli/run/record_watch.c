@@ -3,7 +3,8 @@
 #include "base/file.h"
 #include "base/output_file.h"
 #include "base/path.h"
-#include "cli/command.h"
+#include "console/colour.h"
+#include "console/messages.h"
 #include "io/folder.h"
 #include "wire/record_file.h"
 #include "wire/record_reader.h"
@@ -34,13 +35,13 @@ static void offer_images(fl_record_watch *watch, const fl_record *record) {
 }
 
 static void print_outcome(fl_record_watch *watch, const fl_outcome *outcome) {
-    fl_write_all(STDERR_FILENO, fl_buffer_str(&outcome->output));
+    fl_write_report(STDERR_FILENO, fl_buffer_str(&outcome->output));
     for (fl_str rest = fl_buffer_str(&outcome->warnings); rest.len;) {
         fl_str line = fl_str_next_part(&rest, '\n');
         /* Few machines have their C library's debug file, and each run would say so. */
         if (!fl_str_starts(line, "no symbols for the system's ") &&
             is_news(&watch->said_warnings, fl_str_hash(line))) {
-            fl_complain("warning: %.*s", FL_STR_ARG(line));
+            fl_warn("%.*s", FL_STR_ARG(line));
         }
     }
 }
@@ -50,7 +51,7 @@ static void copy_record(const char *folder, fl_str name, fl_str contents) {
     fl_error error;
     fl_printf(&path, "%s/%.*s", folder, FL_STR_ARG(name));
     if (!fl_output_file_put(fl_buffer_cstring(&path), contents, &error)) {
-        fl_complain("warning: %s", error.message);
+        fl_warn("%s", error.message);
     }
     fl_buffer_free(&path);
 }

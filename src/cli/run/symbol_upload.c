@@ -1,7 +1,7 @@
 #include "cli/run/symbol_upload.h"
 
-#include "cli/command.h"
 #include "cli/symbols_upload.h"
+#include "console/messages.h"
 
 #include <unistd.h>
 
@@ -18,8 +18,7 @@ static bool holds_a_frame(const fl_record_image *image, const fl_record *record)
 }
 
 static void warn(const fl_record_image *image, const char *cause) {
-    fl_complain("warning: the symbols of %.*s were not uploaded: %s", FL_STR_ARG(image->path),
-                cause);
+    fl_warn("the symbols of %.*s were not uploaded: %s", FL_STR_ARG(image->path), cause);
 }
 
 static void send_image(const fl_symbol_upload *upload, const fl_record_image *image) {
