@@ -24,7 +24,11 @@ ln -sf "$multiarch/curl" /usr/include/{microhttpd.h,usbmuxd.h,yaml.h,zconf.h,zli
 ln -sf /usr/include/{argon2.h,brotli,librdkafka,sqlite3.h} "$out/include"
 ln -sf /usr/include/postgresql/{libpq-fe,postgres_ext,pg_config_ext}.h "$out/include"
 ln -sf {/usr/include,"$multiarch"}/openssl/*.h "$out/include/openssl"
-od -An -v -tu1 docs/openapi.yaml | sed 's/[0-9]\+/&,/g' >"$out/include/openapi.inc"
+embed() { od -An -v -tu1 "$1" | sed 's/[0-9]\+/&,/g' >"$out/include/$2"; }
+embed docs/openapi.yaml openapi.inc
+for shell in bash zsh fish; do
+    embed "src/cli/shells/completion.$shell" "completion_$shell.inc"
+done
 cmake -DFOLDER=src/server/web -DNAMES=index.html -DOUTPUT="$out/include/web_files.inc" \
     -P cmake/EmbedWeb.cmake
 
