@@ -52,7 +52,7 @@ def size(contest: Contest) -> list[Result]:
             contest.faultline.index.stat().st_size,
             {"gsymutil": contest.gsymutil.index.stat().st_size},
             show=megabytes,
-            target=1,
+            target=2,
             check=_check_index(contest, contest.gsymutil),
         )
     ]

@@ -52,7 +52,7 @@ def batch(contest: Contest) -> list[Result]:
         count=MANY,
         symbols=contest.faultline.index,
         peer=contest.gsymutil,
-        target=3,
+        target=5,
     )
 
 

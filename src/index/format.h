@@ -1,13 +1,15 @@
 /* The constants of the index file. docs/index-format.md specifies it. */
 #pragma once
 
+#include "base/cursor.h"
 #include "object/origin.h"
-
-#include <stdint.h>
 
 #define FL_INDEX_MAGIC "FLINDEX"
 
-enum { FL_INDEX_VERSION = 1, FL_INDEX_MAGIC_SIZE = 8, FL_INDEX_HEADER_SIZE = 64 };
+enum { FL_INDEX_VERSION = 2, FL_INDEX_MAGIC_SIZE = 8, FL_INDEX_HEADER_SIZE = 64 };
+
+/* In the first version the strings are not packed, and the size of a value is not stated. */
+enum { FL_INDEX_FIRST_VERSION = 1, FL_FIRST_VALUE_SIZE = 4 };
 
 typedef enum {
     FL_PART_NAME,
@@ -34,6 +36,12 @@ enum {
 
 enum { FL_SHARD_SIZE = 8, FL_SHARD_DAMAGED = 1 };
 
+enum { FL_TEXT_BLOCK_SIZE = 4096 };
+
+static inline uint64_t fl_text_block_count(uint64_t size) {
+    return (size + FL_TEXT_BLOCK_SIZE - 1) / FL_TEXT_BLOCK_SIZE;
+}
+
 /* A record's flags byte. */
 enum {
     FL_RECORD_SHIFT_MASK = 3,
@@ -56,6 +64,20 @@ enum {
     FL_ROW_LINE_FOLLOWS = 14,
     FL_ROW_FILE_FOLLOWS = 15
 };
+
+/* A table's field, of 1 to 8 bytes. */
+FL_INLINE uint64_t fl_read_field(fl_cursor *cursor, unsigned size) {
+    uint64_t field = 0;
+    if (FL_UNLIKELY(fl_cursor_left(cursor) < sizeof field)) {
+        for (unsigned i = 0; i < size; i++) {
+            field |= (uint64_t)fl_read_u8(cursor) << 8 * i;
+        }
+        return field;
+    }
+    memcpy(&field, cursor->at, sizeof field);
+    cursor->at += size;
+    return field & UINT64_MAX >> (64 - 8 * size);
+}
 
 static inline uint64_t fl_zigzag(int64_t value) {
     return value < 0 ? ~((uint64_t)value << 1) : (uint64_t)value << 1;

@@ -9,14 +9,27 @@ bool fl_index_has_magic(fl_bytes file) {
            memcmp(file.ptr, FL_INDEX_MAGIC, FL_INDEX_MAGIC_SIZE) == 0;
 }
 
+/* All that differs between versions. */
+static bool open_version(fl_index *index, uint32_t version) {
+    if (version == FL_INDEX_FIRST_VERSION) {
+        index->value_size = FL_FIRST_VALUE_SIZE;
+        index->text.plain = index->parts[FL_PART_STRINGS];
+        return true;
+    }
+    return index->value_size >= 1 && index->value_size <= sizeof(uint32_t) &&
+           fl_index_text_open(index->parts[FL_PART_STRINGS], &index->text);
+}
+
 bool fl_index_open(fl_bytes file, fl_index *index, fl_error *error) {
     if (!fl_index_has_magic(file)) {
         return fl_fail(error, "not a Faultline index");
     }
     fl_cursor cursor = fl_cursor_at(file, FL_INDEX_MAGIC_SIZE, false);
     uint32_t version = fl_read_u32(&cursor);
-    if (!cursor.failed && version != FL_INDEX_VERSION) {
-        return fl_fail(error, "index format version %u, but this Faultline reads version %d",
+    if (!cursor.failed && (version < FL_INDEX_FIRST_VERSION || version > FL_INDEX_VERSION)) {
+        return fl_fail(error,
+                       "index format version %u, but this Faultline reads up to version %d; "
+                       "upgrade it, or index the debug file again",
                        version, FL_INDEX_VERSION);
     }
     *index = (fl_index){0};
@@ -29,7 +42,8 @@ bool fl_index_open(fl_bytes file, fl_index *index, fl_error *error) {
     identity->link_address = fl_read_u64(&cursor);
     identity->image_size = fl_read_u64(&cursor);
     uint64_t file_size = fl_read_u64(&cursor);
-    index->page_shift = fl_read_u32(&cursor);
+    index->page_shift = fl_read_u16(&cursor);
+    index->value_size = fl_read_u16(&cursor);
     uint32_t part_count = fl_read_u32(&cursor);
     if (cursor.failed) {
         return fl_fail(error, "truncated: the index ends inside its header");
@@ -38,8 +52,8 @@ bool fl_index_open(fl_bytes file, fl_index *index, fl_error *error) {
         return fl_fail(error, "truncated: the index has %zu of its %" PRIu64 " bytes", file.len,
                        file_size);
     }
-    bool sound = part_count >= FL_PART_COUNT && index->page_shift < 64 &&
-                 (index->start_size == 4 || index->start_size == 8);
+    bool sound = part_count >= FL_PART_COUNT && index->page_shift < 64 && index->start_size >= 1 &&
+                 index->start_size <= sizeof(uint64_t);
     for (size_t part = 0; sound && part < FL_PART_COUNT; part++) {
         uint64_t offset = fl_read_u64(&cursor);
         sound = fl_bytes_slice(file, offset, fl_read_u64(&cursor), &index->parts[part]);
@@ -48,7 +62,7 @@ bool fl_index_open(fl_bytes file, fl_index *index, fl_error *error) {
         fl_cursor age = fl_cursor_at(file, fl_read_u64(&cursor), false);
         identity->age = fl_read_u32(&age);
     }
-    if (!sound || cursor.failed) {
+    if (!sound || cursor.failed || !open_version(index, version)) {
         return fl_fail(error, "damaged: the index's header does not describe its contents");
     }
     identity->name = fl_bytes_as_str(index->parts[FL_PART_NAME]);
@@ -56,16 +70,16 @@ bool fl_index_open(fl_bytes file, fl_index *index, fl_error *error) {
     return true;
 }
 
-/* Functions, twins and calls are all tables of an offset in the image and a u32. */
+/* Functions, twins and calls are all tables of an offset in the image and a value. */
 FL_INLINE size_t entry_size(const fl_index *index) {
-    return index->start_size + sizeof(uint32_t);
+    return index->start_size + index->value_size;
 }
 
 FL_INLINE bool read_entry(const fl_index *index, fl_index_part part, uint64_t position,
                           uint64_t *start, uint32_t *value) {
     fl_cursor entry = fl_cursor_at(index->parts[part], position * entry_size(index), false);
-    *start = fl_read_word(&entry, index->start_size == 8);
-    *value = fl_read_u32(&entry);
+    *start = fl_read_field(&entry, index->start_size);
+    *value = (uint32_t)fl_read_field(&entry, index->value_size);
     return !entry.failed;
 }
 
@@ -75,7 +89,7 @@ FL_INLINE uint64_t search(const fl_index *index, fl_index_part part, uint64_t lo
     while (low < high) {
         uint64_t middle = (low + high) / 2;
         fl_cursor entry = fl_cursor_at(index->parts[part], middle * entry_size(index), false);
-        bool starts_later = fl_read_word(&entry, index->start_size == 8) > offset;
+        bool starts_later = fl_read_field(&entry, index->start_size) > offset;
         high = starts_later ? middle : high;
         low = starts_later ? low : middle + 1;
     }
@@ -110,9 +124,10 @@ FL_INLINE bool find_in_record(const fl_index *index, uint64_t start, uint32_t re
     fl_cursor shard =
         fl_cursor_at(index->parts[FL_PART_SHARDS], match->shard * FL_SHARD_SIZE, false);
     fl_cursor strings = fl_cursor_at(index->parts[FL_PART_STRING_OFFSETS],
-                                     fl_read_u32(&shard) * sizeof(uint32_t), false);
+                                     (uint64_t)fl_read_u32(&shard) * index->value_size, false);
     match->strings = (fl_shard_strings){.offsets = {strings.at, fl_cursor_left(&strings)},
-                                        .text = index->parts[FL_PART_STRINGS]};
+                                        .offset_size = index->value_size,
+                                        .text = &index->text};
     match->language = fl_read_u8(&shard);
     match->is_damaged = fl_read_u8(&shard) & FL_SHARD_DAMAGED;
     return !shard.failed;
@@ -155,8 +170,7 @@ fl_str fl_index_callee(const fl_index *index, uint64_t return_offset) {
         found != return_offset) {
         return FL_NO_STR;
     }
-    fl_cursor text = fl_cursor_at(index->parts[FL_PART_STRINGS], string, false);
-    return fl_bytes_as_str(fl_read_bytes(&text, fl_read_uleb(&text)));
+    return fl_index_text_at(&index->text, string);
 }
 
 static void fetch(fl_cursor cursor, size_t size) {
@@ -173,7 +187,7 @@ static uint64_t name_entry(const fl_index *index, uint64_t record_offset) {
         fl_record_name_number(index->parts[FL_PART_RECORDS], record_offset, &shard_number);
     fl_cursor shard =
         fl_cursor_at(index->parts[FL_PART_SHARDS], shard_number * FL_SHARD_SIZE, false);
-    return (fl_read_u32(&shard) + name - 1) * sizeof(uint32_t);
+    return (fl_read_u32(&shard) + name - 1) * index->value_size;
 }
 
 void fl_index_prefetch(const fl_index *index, fl_fetch_step step, uint64_t *state) {
@@ -202,6 +216,7 @@ void fl_index_prefetch(const fl_index *index, fl_fetch_step step, uint64_t *stat
         break;
     default:
         cursor = fl_cursor_at(index->parts[FL_PART_STRING_OFFSETS], *state, false);
-        fetch(fl_cursor_at(index->parts[FL_PART_STRINGS], fl_read_u32(&cursor), false), USUAL_SIZE);
+        fetch(fl_cursor_at(index->text.plain, fl_read_field(&cursor, index->value_size), false),
+              USUAL_SIZE);
     }
 }

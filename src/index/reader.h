@@ -6,13 +6,14 @@
 
 typedef struct {
     fl_identity identity;
-    unsigned start_size, page_shift;
+    unsigned start_size, value_size, page_shift;
     fl_bytes parts[FL_PART_COUNT];
+    fl_index_text text;
 } fl_index;
 
 bool fl_index_has_magic(fl_bytes file);
 
-/* The index borrows `file`. Errors give the cause only. */
+/* The index borrows `file`. Errors give the cause only. Reserve its `text` before any lookup. */
 bool fl_index_open(fl_bytes file, fl_index *index, fl_error *error);
 
 /* `offset` counts from the image's start. */

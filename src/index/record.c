@@ -107,9 +107,9 @@ FL_INLINE fl_str string_of(const fl_shard_strings *strings, uint64_t number) {
     if (strings->slices) {
         return number <= strings->slice_count ? strings->slices[number - 1] : FL_NO_STR;
     }
-    fl_cursor entry = fl_cursor_at(strings->offsets, (number - 1) * sizeof(uint32_t), false);
-    fl_cursor text = fl_cursor_at(strings->text, fl_read_u32(&entry), false);
-    return entry.failed ? FL_NO_STR : fl_bytes_as_str(fl_read_bytes(&text, fl_read_uleb(&text)));
+    fl_cursor entry = fl_cursor_at(strings->offsets, (number - 1) * strings->offset_size, false);
+    uint64_t offset = fl_read_field(&entry, strings->offset_size);
+    return entry.failed ? FL_NO_STR : fl_index_text_at(strings->text, offset);
 }
 
 bool fl_match_next(fl_match *match, fl_level *level) {

@@ -4,12 +4,15 @@
 #include "base/str.h"
 #include "index/format.h"
 #include "index/language.h"
+#include "index/text.h"
 
 /* The strings that a shard's records refer to by number, from 1; 0 is the empty string. */
 typedef struct {
     const fl_str *slices; /* when in memory */
     size_t slice_count;
-    fl_bytes offsets, text; /* when in an index */
+    fl_bytes offsets; /* when in an index */
+    unsigned offset_size;
+    const fl_index_text *text;
 } fl_shard_strings;
 
 typedef struct {

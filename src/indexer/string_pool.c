@@ -2,9 +2,16 @@
 
 #include "base/cursor.h"
 #include "base/pages.h"
+#include "index/format.h"
+#include "index/lz4.h"
+#include "io/parallel.h"
+
+#include <stdlib.h>
 
 /* How many strings ahead to fetch slots and text, since both are scattered over megabytes. */
 enum { PREFETCH_DISTANCE = 8 };
+
+enum { BLOCKS_PER_JOB = 64 };
 
 bool fl_string_pool_create(fl_string_pool *pool, size_t max_strings) {
     *pool = (fl_string_pool){.slot_count = max_strings + max_strings / 2 + 1};
@@ -17,6 +24,7 @@ bool fl_string_pool_create(fl_string_pool *pool, size_t max_strings) {
 void fl_string_pool_free(fl_string_pool *pool) {
     fl_pages_free(pool->slots, pool->slot_count * sizeof *pool->slots);
     fl_buffer_free(&pool->text);
+    free(pool->block_sizes);
 }
 
 static size_t home_of(const fl_string_pool *pool, uint32_t hash) {
@@ -58,4 +66,39 @@ bool fl_string_pool_add(fl_string_pool *pool, const fl_str *strings, size_t coun
         hashes_then_offsets[i] = pool->slots[at].offset_plus_one - 1;
     }
     return true;
+}
+
+static void pack_job(void *context, unsigned worker, size_t job) {
+    (void)worker;
+    fl_string_pool *pool = context;
+    size_t end = fl_min((job + 1) * BLOCKS_PER_JOB, fl_text_block_count(pool->text.len));
+    for (size_t block = job * BLOCKS_PER_JOB; block < end; block++) {
+        uint8_t packed[FL_TEXT_BLOCK_SIZE + FL_LZ4_SLACK];
+        uint8_t *start = (uint8_t *)pool->text.data + block * FL_TEXT_BLOCK_SIZE;
+        size_t size = fl_min(pool->text.len - block * FL_TEXT_BLOCK_SIZE, FL_TEXT_BLOCK_SIZE);
+        size_t packed_size = fl_lz4_pack((fl_bytes){start, size}, packed);
+        memcpy(start, packed, packed_size);
+        pool->block_sizes[block] = (uint32_t)(packed_size ? packed_size : size);
+    }
+}
+
+bool fl_string_pool_pack(fl_string_pool *pool, unsigned threads, fl_buffer *table, uint64_t *size) {
+    size_t count = fl_text_block_count(pool->text.len);
+    pool->block_sizes = calloc(count + 1, sizeof *pool->block_sizes);
+    if (!pool->block_sizes) {
+        return false;
+    }
+    size_t jobs = (count + BLOCKS_PER_JOB - 1) / BLOCKS_PER_JOB;
+    fl_parallel_for(jobs, fl_thread_count(threads, jobs), pack_job, pool);
+    fl_put_raw(table, &pool->text.len, sizeof(uint32_t));
+    *size = 0;
+    for (size_t block = 0; block <= count; block++) {
+        fl_put_raw(table, size, sizeof(uint32_t));
+        *size += pool->block_sizes[block];
+    }
+    return !table->failed;
+}
+
+fl_str fl_string_pool_block(const fl_string_pool *pool, size_t block) {
+    return (fl_str){pool->text.data + block * FL_TEXT_BLOCK_SIZE, pool->block_sizes[block]};
 }

@@ -10,7 +10,8 @@ typedef struct {
 typedef struct {
     fl_pool_slot *slots;
     size_t slot_count;
-    fl_buffer text; /* each string is its length as a ULEB128, then its bytes */
+    fl_buffer text;        /* each string is its length as a ULEB128, then its bytes */
+    uint32_t *block_sizes; /* once packed */
 } fl_string_pool;
 
 /* False when out of memory. */
@@ -25,3 +26,9 @@ static inline uint32_t fl_string_pool_hash(fl_str string) {
  * runs out or `text` would pass 4 GiB. */
 bool fl_string_pool_add(fl_string_pool *pool, const fl_str *strings, size_t count,
                         uint32_t *hashes_then_offsets);
+
+/* Packs each block of `text` where it lies, after which no string can be added. Puts the table that
+ * goes before the blocks, and gives their total size. False when out of memory. */
+bool fl_string_pool_pack(fl_string_pool *pool, unsigned threads, fl_buffer *table, uint64_t *size);
+
+fl_str fl_string_pool_block(const fl_string_pool *pool, size_t block);

@@ -10,7 +10,7 @@ enum { FUNCTIONS_PER_PAGE = 4, WRITE_SIZE = 1 << 20, CACHE_LINE_SIZE = 128 };
 typedef struct {
     const fl_encoded_shard *encoded;
     const fl_shard_calls *calls; /* to folded functions */
-    uint32_t *string_hashes;
+    uint32_t *string_hashes;     /* which the pool turns into offsets */
     uint64_t first_record;
     size_t functions_placed;
 } finished_shard;
@@ -25,20 +25,27 @@ typedef struct {
     uint64_t start, value;
 } table_entry;
 
+typedef FL_VEC(table_entry) table;
+
 typedef struct {
     const fl_plan *plan;
     worker_state *workers;
     finished_shard *shards;
     fl_map folded_keys;
     fl_string_pool pool;
+    table twins, calls;
     fl_buffer tables[FL_PART_RECORDS]; /* every part that comes before the records */
-    uint64_t records_size;
-    unsigned start_size, page_shift;
+    fl_buffer block_table;             /* which starts the strings */
+    uint64_t records_size, blocks_size;
+    unsigned start_size, value_size, page_shift;
     fl_index_summary summary;
 } build;
 
 static void put_integer(fl_buffer *out, uint64_t value, size_t size) {
-    fl_put_raw(out, &value, size);
+    if (fl_buffer_reserve(out, sizeof value)) {
+        memcpy(out->data + out->len, &value, sizeof value);
+        out->len += size;
+    }
 }
 
 static void encode_job(void *context, unsigned worker, size_t index) {
@@ -102,10 +109,8 @@ static bool merge_shards(build *b, fl_error *error) {
     bool fits = b->records_size <= UINT32_MAX;
     for (size_t i = 0; fits && i < b->plan->shards.count; i++) {
         const finished_shard *shard = &b->shards[i];
-        size_t count = shard->encoded->string_count;
-        fits = fl_string_pool_add(&b->pool, shard->encoded->strings, count, shard->string_hashes);
-        fl_put_raw(&b->tables[FL_PART_STRING_OFFSETS], shard->string_hashes,
-                   count * sizeof(uint32_t));
+        fits = fl_string_pool_add(&b->pool, shard->encoded->strings, shard->encoded->string_count,
+                                  shard->string_hashes);
     }
     if (b->pool.text.failed) {
         return fl_fail_memory(error);
@@ -113,15 +118,35 @@ static bool merge_shards(build *b, fl_error *error) {
     return fits || fl_fail(error, "the index would pass its limit of 4 GiB of records or of names");
 }
 
+static unsigned bytes_for(uint64_t largest) {
+    return 8 - (unsigned)__builtin_clzll(largest | 1) / 8;
+}
+
+/* Fields are as narrow as their largest values allow. */
+static void choose_sizes(build *b) {
+    const fl_plan *plan = b->plan;
+    uint64_t span =
+        plan->regions.count ? fl_vec_last(&plan->regions)->end - plan->identity.link_address : 0;
+    b->start_size = bytes_for(span);
+    b->value_size = bytes_for(fl_max(b->records_size, b->pool.text.len));
+    while (span >> b->page_shift > b->summary.function_count / FUNCTIONS_PER_PAGE + 1) {
+        b->page_shift++;
+    }
+}
+
+static void place_strings(build *b) {
+    for (size_t i = 0; i < b->plan->shards.count; i++) {
+        const finished_shard *shard = &b->shards[i];
+        for (size_t j = 0; j < shard->encoded->string_count; j++) {
+            put_integer(&b->tables[FL_PART_STRING_OFFSETS], shard->string_hashes[j], b->value_size);
+        }
+    }
+}
+
 /* Regions are sorted and each belongs to one shard, so their order is the functions' order. */
 static void place_functions(build *b) {
     const fl_plan *plan = b->plan;
     uint64_t link_address = plan->identity.link_address;
-    uint64_t span = plan->regions.count ? fl_vec_last(&plan->regions)->end - link_address : 0;
-    b->start_size = span > UINT32_MAX ? 8 : 4;
-    while (span >> b->page_shift > b->summary.function_count / FUNCTIONS_PER_PAGE + 1) {
-        b->page_shift++;
-    }
     fl_buffer *pages = &b->tables[FL_PART_PAGES];
     fl_buffer *functions = &b->tables[FL_PART_FUNCTIONS];
     uint64_t next_page = 0;
@@ -137,47 +162,39 @@ static void place_functions(build *b) {
                 put_integer(pages, placed, 4);
             }
             put_integer(functions, entry->start, b->start_size);
-            put_integer(functions, shard->first_record + entry->record, 4);
+            put_integer(functions, shard->first_record + entry->record, b->value_size);
             shard->functions_placed++;
         }
     }
     put_integer(pages, placed, 4);
 }
 
-static bool put_sorted(build *b, fl_index_part part, table_entry *entries, size_t count) {
-    bool ok = fl_sort_by_key(entries, count, sizeof *entries);
-    for (size_t i = 0; ok && i < count; i++) {
-        put_integer(&b->tables[part], entries[i].start, b->start_size);
-        put_integer(&b->tables[part], entries[i].value, 4);
+static void place_table(build *b, fl_index_part part, const table *entries) {
+    for (size_t i = 0; i < entries->count; i++) {
+        put_integer(&b->tables[part], entries->items[i].start, b->start_size);
+        put_integer(&b->tables[part], entries->items[i].value, b->value_size);
     }
-    return ok;
 }
 
-static bool place_twins_and_calls(build *b) {
-    FL_VEC(table_entry) twins = {0};
-    FL_VEC(table_entry) calls = {0};
+static bool gather_twins_and_calls(build *b) {
     bool ok = true;
     for (size_t i = 0; ok && i < b->plan->shards.count; i++) {
         const finished_shard *shard = &b->shards[i];
         for (size_t j = 0; ok && j < shard->encoded->twin_count; j++) {
             const fl_function_entry *twin = &shard->encoded->twins[j];
-            ok =
-                fl_vec_push(&twins, (table_entry){twin->start, shard->first_record + twin->record});
+            ok = fl_vec_push(&b->twins,
+                             (table_entry){twin->start, shard->first_record + twin->record});
         }
         for (size_t j = 0; ok && shard->calls && j < shard->calls->count; j++) {
             const fl_call *call = &shard->calls->items[j];
             uint32_t string = fl_string_pool_hash(call->callee);
             ok = fl_string_pool_add(&b->pool, &call->callee, 1, &string) &&
                  fl_vec_push(
-                     &calls,
+                     &b->calls,
                      (table_entry){call->return_address - b->plan->identity.link_address, string});
         }
     }
-    ok = ok && put_sorted(b, FL_PART_TWINS, twins.items, twins.count) &&
-         put_sorted(b, FL_PART_CALLS, calls.items, calls.count);
-    fl_vec_free(&twins);
-    fl_vec_free(&calls);
-    return ok;
+    return ok && fl_vec_sort(&b->twins) && fl_vec_sort(&b->calls);
 }
 
 static void describe_image(build *b) {
@@ -198,7 +215,7 @@ static uint64_t part_size(const build *b, size_t part) {
     if (part < FL_PART_RECORDS) {
         return b->tables[part].len;
     }
-    return part == FL_PART_RECORDS ? b->records_size : b->pool.text.len;
+    return part == FL_PART_RECORDS ? b->records_size : b->block_table.len + b->blocks_size;
 }
 
 static void put_header(build *b, fl_buffer *out) {
@@ -225,7 +242,8 @@ static void put_header(build *b, fl_buffer *out) {
     put_integer(out, identity->link_address, 8);
     put_integer(out, identity->image_size, 8);
     put_integer(out, size, 8);
-    put_integer(out, b->page_shift, 4);
+    put_integer(out, b->page_shift, 2);
+    put_integer(out, b->value_size, 2);
     put_integer(out, FL_PART_COUNT + (age != 0), 4);
     fl_put_raw(out, parts, sizeof parts);
     fl_put_raw(out, age_part, age_size);
@@ -259,7 +277,10 @@ static bool emit_index(build *b, fl_output_file *file) {
         emit(file, &pending, fl_bytes_as_str(b->shards[i].encoded->records));
     }
     emit(file, &pending, (fl_str){zeros, padding_after(b->records_size)});
-    emit(file, &pending, fl_buffer_str(&b->pool.text));
+    emit(file, &pending, fl_buffer_str(&b->block_table));
+    for (size_t block = 0; block < fl_text_block_count(b->pool.text.len); block++) {
+        emit(file, &pending, fl_string_pool_block(&b->pool, block));
+    }
     fl_output_file_write(file, fl_buffer_str(&pending));
     complete = complete && !pending.failed;
     fl_buffer_free(&pending);
@@ -277,9 +298,17 @@ static bool build_into(build *b, unsigned threads, fl_output_file *file, fl_erro
     if (!merge_shards(b, error)) {
         return false;
     }
+    if (!gather_twins_and_calls(b) ||
+        !fl_string_pool_pack(&b->pool, threads, &b->block_table, &b->blocks_size)) {
+        return fl_fail_memory(error);
+    }
+    choose_sizes(b);
+    place_strings(b);
     place_functions(b);
+    place_table(b, FL_PART_TWINS, &b->twins);
+    place_table(b, FL_PART_CALLS, &b->calls);
     describe_image(b);
-    return (place_twins_and_calls(b) && emit_index(b, file)) || fl_fail_memory(error);
+    return emit_index(b, file) || fl_fail_memory(error);
 }
 
 bool fl_index_write(const fl_plan *plan, const char *path, unsigned threads,
@@ -302,7 +331,10 @@ bool fl_index_write(const fl_plan *plan, const char *path, unsigned threads,
     for (size_t part = 0; part < FL_PART_RECORDS; part++) {
         fl_buffer_free(&b.tables[part]);
     }
+    fl_buffer_free(&b.block_table);
     fl_string_pool_free(&b.pool);
+    fl_vec_free(&b.twins);
+    fl_vec_free(&b.calls);
     fl_map_free(&b.folded_keys);
     free(b.workers);
     free(b.shards);

@@ -13,7 +13,7 @@ static bool use_index(fl_symbols *symbols, fl_error *error) {
             return fl_fail_memory(error);
         }
     }
-    return true;
+    return fl_index_text_reserve(&symbols->file.index.text) || fl_fail_memory(error);
 }
 
 static bool use_object(fl_symbols *symbols, fl_error *error) {
@@ -81,6 +81,7 @@ void fl_symbols_destroy(fl_symbols *symbols) {
     }
     if (symbols->file.is_index) {
         fl_vec_free(&symbols->executable);
+        fl_index_text_release(&symbols->file.index.text);
     } else {
         fl_on_demand_destroy(symbols->on_demand);
         fl_plan_close(&symbols->plan);

@@ -1,19 +1,23 @@
 """The index as a file: reproducible, replaced atomically, versioned, and safe when damaged."""
 
+import ctypes.util
 import random
 import resource
 import struct
+from itertools import pairwise
 
 import pytest
 
 from support.dwarf_writer import LineSequence, Scope, Unit, dwarf_sections
 from support.folders import CHECKOUT
-from support.lookup import as_lines, instruction_addresses, write_index
-from support.macho_writer import MachO
+from support.lookup import as_lines, instruction_addresses, look_up, write_index
+from support.macho_writer import MachO, Symbol
 from support.mutation import mutated
+from support.tools import missing
 
 HEADER_SIZE, PART_COUNT, VERSION_OFFSET = 64, 11, 8
 MUTATIONS = 100
+BLOCK_SIZE = 4096
 SPECIFICATION = CHECKOUT / "docs/index-format.md"
 
 
@@ -32,6 +36,39 @@ def test_example_in_the_specification_is_what_the_command_writes(faultline, tmp_
         assert int(offset, 16) == len(documented)
         documented += bytes.fromhex(data)
     assert write_index(faultline, file).read_bytes() == documented
+
+
+def named_functions(folder, names):
+    code = range(0x100001000, 0x100001000 + 4 * len(names))
+    starts = code[::4]
+    symbols = [Symbol(f"_{name}", start) for name, start in zip(names, starts, strict=True)]
+    return MachO(code, symbols=symbols).write(folder / "App"), starts
+
+
+def test_strings_are_lz4_blocks_as_specified(faultline, tmp_path):
+    library = ctypes.CDLL(ctypes.util.find_library("lz4") or missing("liblz4 is not installed"))
+    names = [f"checkout_{'step' * (i % 20)}_{i**3}" for i in range(1000)]
+    data = write_index(faultline, named_functions(tmp_path, names)[0]).read_bytes()
+    (start,) = struct.unpack_from("<Q", data, HEADER_SIZE + 16 * (PART_COUNT - 1))
+    (size,) = struct.unpack_from("<I", data, start)
+    bounds = struct.unpack_from(f"<{-(-size // BLOCK_SIZE) + 1}I", data, start + 4)
+    blocks = data[start + 4 + 4 * len(bounds) :]
+    text = b""
+    for first, end in pairwise(bounds):
+        block = ctypes.create_string_buffer(min(BLOCK_SIZE, size - len(text)))
+        unpacked = library.LZ4_decompress_safe(blocks[first:end], block, end - first, len(block))
+        assert unpacked == len(block)
+        text += block.raw
+    assert text == b"".join(bytes([len(name)]) + name.encode() for name in names)
+    assert len(blocks) < size / 2
+
+
+@pytest.mark.parametrize("count", [1, 20, 300])
+def test_names_are_read_with_fields_of_each_size(faultline, tmp_path, count):
+    noise = random.Random(count)
+    names = [f"f{noise.randbytes(120).hex()}" for _ in range(count)]
+    file, starts = named_functions(tmp_path, names)
+    assert [chain[0].name for chain in look_up(faultline, file, starts)] == names
 
 
 def check_same_for_any_thread_count(faultline, file):
@@ -76,11 +113,11 @@ def index(faultline, builder):
 
 def test_newer_version_is_refused_with_both_numbers(faultline, index):
     data = bytearray(index.read_bytes())
-    struct.pack_into("<I", data, VERSION_OFFSET, 2)
+    struct.pack_into("<I", data, VERSION_OFFSET, 3)
     index.write_bytes(data)
     message = faultline("atos", "-o", index, "0x1000", status=1).stderr
     assert index.name in message
-    assert "version 2, but this Faultline reads version 1" in message
+    assert "version 3, but this Faultline reads up to version 2" in message
 
 
 def test_truncated_index_is_refused(faultline, index):
