@@ -3,12 +3,17 @@
 target_compile_options(faultline_sanitizers INTERFACE -O1 -gline-tables-only -UNDEBUG
   -fno-omit-frame-pointer -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
 target_link_options(faultline_sanitizers INTERFACE -fsanitize=fuzzer,address,undefined -fuse-ld=lld-19)
-set_property(SOURCE src/base/arena.c APPEND PROPERTY COMPILE_DEFINITIONS FL_ARENA_SEPARATE_BLOCKS)
+set_property(SOURCE src/base/arena.c src/demangle/swift/tree.c
+  APPEND PROPERTY COMPILE_DEFINITIONS FL_ARENA_SEPARATE_BLOCKS)
 
 # The parsers that are in the command or the server, not in the library.
 set(program_parsers
   reload/commands/
   reload/tool
+  "server/ingest/(form_event|merged_json|message_pack|multipart)"
+  "server/(log|roles|setting)"
+  server/symbolicator/rewrite_rules
+  triage/packing
   triage/grouping/
   triage/intake/
 )
@@ -32,3 +37,4 @@ foreach(source ${sources})
   set_target_properties(fuzz_${name} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY targets)
   target_link_libraries(fuzz_${name} PRIVATE fuzz_support)
 endforeach()
+target_link_options(fuzz_build_commands PRIVATE -Wl,--wrap=fl_file_read)

@@ -8,6 +8,8 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+import dictionaries
+
 MIN_SECONDS = 300
 # Coverage has stopped growing when this much processor time has added less than this share to it.
 STILL_SECONDS, STILL_GROWTH = 60, 0.002
@@ -44,6 +46,7 @@ class Campaign:
         self.name, self.program = program.name, program
         self.seeds, self.corpus = folder / "seeds", folder / "corpus"
         self.findings, self.log = folder / "findings", folder / "log"
+        self.dictionary, self.symbols = folder / "dictionary", folder.parent / "symbols"
         self.totals_file = folder / "totals.json"
         self.totals = Totals()
         if self.totals_file.exists():
@@ -57,9 +60,9 @@ class Campaign:
         """Goes on until it is done, or has had `until` seconds in all. False after a finding."""
         if self._has_had_enough(until):
             return True
-        dictionary = TARGETS / f"{self.name}.dict"
-        options = [f"-dict={dictionary}"] if dictionary.exists() else []
-        process = self._start(*options, "-reload=0", self.corpus, self.seeds)
+        words = self.dictionary
+        options = [f"-dict={words}"] if dictionaries.write(self.name, words) else []
+        process = self._start(*options, "-reload=0", "-print_funcs=0", self.corpus, self.seeds)
         try:
             return self._follow(process, until)
         finally:
@@ -75,7 +78,7 @@ class Campaign:
         with self.log.open("w") as log:
             return subprocess.Popen(
                 [self.program, *LIMITS, f"-artifact_prefix={self.findings}/", *arguments],
-                env=SANITIZERS | os.environ,
+                env=SANITIZERS | {"FUZZ_SYMBOLS": str(self.symbols)} | os.environ,
                 stdout=log,
                 stderr=log,
             )

@@ -4,10 +4,13 @@ import argparse
 import sys
 from pathlib import Path
 
+# Seeds are made by the tests' own writers.
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
+sys.path.extend(map(str, sorted(Path(sys.path[-1]).glob("*/"))))
 
 import seeds
 from campaign import TARGETS, Campaign
+from seeds.reports import write_symbols
 from support.builder import Builder
 from support.folders import BUILD
 
@@ -57,6 +60,8 @@ def main() -> int:
     arguments = parse_arguments()
     arguments.state = arguments.state.absolute()
     arguments.state.mkdir(parents=True, exist_ok=True)
+    if arguments.replay or not (arguments.state / "symbols").exists():
+        write_symbols(Builder(arguments.state / "built"), arguments.state / "symbols")
     campaigns = [
         Campaign(arguments.programs / name, arguments.state / name) for name in arguments.targets
     ]

@@ -1,11 +1,17 @@
 #include "demangle/swift/tree.h"
 
 /* Every step of parsing allocates, so the limit on memory also bounds the work. */
-enum { BLOCK_SIZE = 32 << 10, MAX_TREE_SIZE = 4 << 20, MIN_TEXT_CAPACITY = 96 };
+enum { MAX_TREE_SIZE = 4 << 20, MIN_TEXT_CAPACITY = 96 };
+
+#ifdef FL_ARENA_SEPARATE_BLOCKS
+enum { BLOCK_SIZE = 0 };
+#else
+enum { BLOCK_SIZE = 32 << 10 };
+#endif
 
 void sw_tree_init(sw_tree *tree) {
     tree->free = tree->first_block;
-    tree->limit = tree->first_block + sizeof tree->first_block;
+    tree->limit = tree->first_block + fl_min(sizeof tree->first_block, BLOCK_SIZE);
     tree->overflow = (fl_arena){0};
     tree->refusal = NULL;
 }
