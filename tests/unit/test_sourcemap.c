@@ -191,6 +191,40 @@ TEST(a_refusal_names_its_cause) {
     fl_buffer_free(&nested);
 }
 
+static void put_repeated(fl_buffer *out, const char *text, size_t count) {
+    while (count--) {
+        fl_put(out, text);
+    }
+}
+
+TEST(a_root_that_every_source_repeats_is_limited) {
+    fl_buffer json = {0};
+    fl_error error;
+    fl_put(&json, "{'version':3,'mappings':'','sourceRoot':'");
+    put_repeated(&json, "a", 4096);
+    fl_put(&json, "','sources':['a'");
+    put_repeated(&json, ",'a'", 1 << 14);
+    fl_put(&json, "]}");
+    assert_null(try_map(fl_buffer_cstring(&json), FL_NO_STR, &error));
+    assert_contains(fl_str_of(error.message), "more than 64 MiB");
+    fl_buffer_free(&json);
+}
+
+TEST(names_that_every_function_repeats_are_limited) {
+    fl_buffer script = {0};
+    for (int part = 0; part < 14; part++) {
+        put_repeated(&script, "a", 200);
+        fl_put_char(&script, '.');
+    }
+    fl_put(&script, "b={");
+    put_repeated(&script, "c(){},d(){},", 20000);
+    fl_put_char(&script, '}');
+    fl_sourcemap *map = map_of(same_positions, fl_buffer_str(&script));
+    assert_true(fl_sourcemap_memory(map) < 32 << 20);
+    fl_sourcemap_close(map);
+    fl_buffer_free(&script);
+}
+
 static char *damaged(const char *text, const char *characters) {
     char *copy = exact_copy(text, strlen(text) + 1);
     for (uint64_t changes = random_below(3) + 1; changes--;) {
@@ -240,6 +274,8 @@ int main(void) {
         cmocka_unit_test(a_map_s_own_scopes_name_functions),
         cmocka_unit_test(a_mark_or_a_guard_before_the_json_is_passed_over),
         cmocka_unit_test(a_refusal_names_its_cause),
+        cmocka_unit_test(a_root_that_every_source_repeats_is_limited),
+        cmocka_unit_test(names_that_every_function_repeats_are_limited),
         cmocka_unit_test(damaged_maps_and_scripts_are_survived),
         cmocka_unit_test(a_script_s_last_comment_links_it),
     };

@@ -4,7 +4,7 @@
 #include "remap/sourcemap/mappings.h"
 #include "remap/sourcemap/original_scopes.h"
 
-enum { VERSION = 3, MAX_SECTION_DEPTH = 32, MAX_ROOT_SIZE = 4096 };
+enum { VERSION = 3, MAX_SECTION_DEPTH = 32, MAX_ROOT_SIZE = 4096, MAX_ROOTS_MIB = 64 };
 
 static bool check_fields(fl_json object, fl_error *error) {
     static const struct {
@@ -47,6 +47,11 @@ static bool decode_sources(fl_sourcemap *map, fl_json object, fl_error *error) {
     fl_str root = fl_json_text_at(object, "sourceRoot");
     if (root.len > MAX_ROOT_SIZE) {
         return fl_fail(error, "`sourceRoot` is longer than %d bytes", MAX_ROOT_SIZE);
+    }
+    map->roots_size += root.len * fl_json_count(fl_json_get(object, "sources"));
+    if (map->roots_size > (size_t)MAX_ROOTS_MIB << 20) {
+        return fl_fail(error, "`sourceRoot` adds more than %d MiB to the paths of `sources`",
+                       MAX_ROOTS_MIB);
     }
     fl_json_iterator contents = fl_json_iterate(fl_json_get(object, "sourcesContent"));
     FL_JSON_EACH (path, fl_json_get(object, "sources")) {

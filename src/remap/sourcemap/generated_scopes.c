@@ -2,6 +2,9 @@
 
 #include "remap/sourcemap/script_scan.h"
 
+/* A function's name repeats those around it, so five bytes of script can have kilobytes of name. */
+enum { NAMES_ALLOWANCE = 16 << 20, MAX_NAMES_GROWTH = 16 };
+
 static bool is_unbracketed(const fl_nest_level *level) {
     return level->kind == FL_NEST_ARROW || level->kind == FL_NEST_ASSIGNMENT;
 }
@@ -236,9 +239,11 @@ bool fl_add_generated_scopes(fl_sourcemap *map, fl_str script) {
     }
     fl_script_scan scan = {
         .map = map, .lexer = fl_js_lexer_of(script), .token = {.kind = FL_JS_SEMICOLON}};
+    size_t memory_limit = map->arena.total + NAMES_ALLOWANCE + MAX_NAMES_GROWTH * script.len;
     fl_scan_enter(&scan, FL_NEST_BLOCK, 0);
     while (!scan.is_lost && scan.token.kind != FL_JS_END) {
         advance(&scan);
+        scan.is_lost |= map->arena.total > memory_limit;
     }
     if (scan.is_lost || scan.nest.levels.count != 1) {
         fl_vec_free(&map->generated_scopes);

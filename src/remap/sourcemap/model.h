@@ -54,6 +54,7 @@ struct fl_sourcemap {
     FL_VEC(uint32_t) scopes_passed; /* how many of those start by each signpost, and in all */
     FL_VEC(uint32_t) module_lines;
     fl_uuid debug_id;
+    size_t roots_size; /* of `sourceRoot`, counted once for each source */
     bool has_function_maps;
 };
 
