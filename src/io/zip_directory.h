@@ -25,5 +25,12 @@ typedef FL_VEC(fl_zip_member) fl_zip_members;
  * whatever the result. */
 bool fl_zip_list(fl_bytes file, size_t max_count, fl_zip_members *members, fl_error *error);
 
+/* Whether its bytes could unpack to its `size`. Ask before making room for that. */
+static inline bool fl_zip_member_is_plausible(const fl_zip_member *member) {
+    enum { BEST_DEFLATE_RATIO = 1032 };
+    uint64_t packed_size = fl_min(member->packed_size, member->from_header.len);
+    return member->size <= packed_size * (member->method == FL_ZIP_STORED ? 1 : BEST_DEFLATE_RATIO);
+}
+
 /* Stores the member's `size` bytes. False when it is damaged, encrypted or 4 GiB or larger. */
 bool fl_zip_member_unpack(const fl_zip_member *member, uint8_t *output);

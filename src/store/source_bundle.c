@@ -53,7 +53,8 @@ static uint64_t path_key(fl_str path) {
 }
 
 static fl_str unpack(const fl_zip_member *member, fl_arena *arena) {
-    uint8_t *text = fl_arena_alloc(arena, (size_t)member->size + 1, 1);
+    bool is_plausible = fl_zip_member_is_plausible(member);
+    uint8_t *text = is_plausible ? fl_arena_alloc(arena, (size_t)member->size + 1, 1) : NULL;
     return text && fl_zip_member_unpack(member, text) ? (fl_str){(char *)text, member->size}
                                                       : FL_NO_STR;
 }

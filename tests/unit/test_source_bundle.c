@@ -53,6 +53,17 @@ TEST(large_text_is_not_kept_and_larger_is_not_read) {
     free(text);
 }
 
+TEST(no_room_is_made_for_a_size_that_the_bytes_cannot_have) {
+    enum { SIZE_OFFSET = 24 };
+    fl_buffer file = bundle_of(FL_STR("int main;"));
+    fl_arena arena = {0};
+    memcpy(file.data + fl_str_find(fl_buffer_str(&file), "PK\1\2") + SIZE_OFFSET,
+           &(uint32_t){FL_MAX_SOURCE_FILE_SIZE}, sizeof(uint32_t));
+    assert_int_equal(size_read(&file, "C:/app/main.c", &arena), 0);
+    assert_int_equal(arena.total, 0);
+    fl_buffer_free(&file);
+}
+
 TEST(damage_gives_the_right_text_or_none) {
     fl_buffer file = bundle_of(FL_STR("int main;"));
     for (size_t at = 0; at < file.len; at++) {
@@ -74,6 +85,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_spelling_of_a_path_finds_its_file),
         cmocka_unit_test(large_text_is_not_kept_and_larger_is_not_read),
+        cmocka_unit_test(no_room_is_made_for_a_size_that_the_bytes_cannot_have),
         cmocka_unit_test(damage_gives_the_right_text_or_none),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

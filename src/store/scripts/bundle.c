@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/json_writer.h"
+#include "io/archive_reader.h"
 #include "io/json_values.h"
 #include "io/zip_writer.h"
 #include "store/scripts/url.h"
@@ -50,6 +51,10 @@ uint64_t fl_script_shelf_add_bundle(fl_script_shelf *shelf, const fl_attached_fi
         FL_JSON_EACH (entry, fl_json_get(contents.manifest, "files")) {
             size += add_file(shelf, file, fl_bundle_member(&contents, fl_json_key(&entry)),
                              entry.value);
+            /* Pairing unpacks them, and any number of entries may share the same bytes. */
+            if (size > fl_archive_size_limit(mapping.len)) {
+                break;
+            }
         }
         fl_script_label build = {.release = fl_json_text_at(contents.manifest, "release"),
                                  .dist = fl_json_text_at(contents.manifest, "dist"),

@@ -42,6 +42,7 @@ static bool check_size(uint64_t size, fl_error *error) {
 
 static bool unpack(const fl_zip_member *member, fl_buffer *text, fl_error *error) {
     bool ok = check_size(member->size, error) &&
+              (fl_zip_member_is_plausible(member) || fl_fail(error, "damaged")) &&
               (fl_buffer_reserve(text, member->size) || fl_fail_memory(error)) &&
               (fl_zip_member_unpack(member, (uint8_t *)text->data + text->len) ||
                fl_fail(error, "damaged"));
