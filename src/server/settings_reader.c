@@ -11,7 +11,7 @@
 #include <ctype.h>
 #include <unistd.h>
 
-enum { MAX_DEFAULT_THREADS = 16, MAX_THREADS = 256 };
+enum { MAX_DEFAULT_THREADS = 16, MAX_THREADS = 256, MAX_KEY_SIZE = 128 };
 
 typedef struct {
     const fl_setting *setting;
@@ -169,7 +169,7 @@ static bool apply_entry(settings_reader *reader, fl_str key, fl_json value) {
                fl_fail(reader->error, "sources: it must be a list");
     }
     if (!setting) {
-        return type == FL_JSON_OBJECT
+        return type == FL_JSON_OBJECT && key.len <= MAX_KEY_SIZE
                    ? apply_mapping(reader, value, key.ptr)
                    : fl_vec_push(&reader->unused_keys, key) || fl_fail_memory(reader->error);
     }

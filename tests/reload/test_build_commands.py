@@ -58,6 +58,11 @@ def test_a_precompiled_header_is_kept_and_a_change_to_it_refused(faultline, proj
     assert "precompiled header" in result.stderr
 
 
+def test_a_folder_too_long_to_exist_is_refused(faultline, project):
+    write_database(project, {"directory": "/a" * 3000, "command": "cc -c a.c"})
+    assert "longer than" in faultline("compile-commands", cwd=project, status=1).stderr
+
+
 def test_includes_are_followed_when_the_build_keeps_no_record_of_them(faultline, project):
     files = ("main.c", "other.c", "alone.c")
     write_files(project, {"other.c.d": ""})

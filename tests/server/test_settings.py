@@ -75,6 +75,11 @@ def test_symbolicators_own_file(serve, tmp_path, encoding, line_end):
     ]
 
 
+def test_a_long_unknown_key_is_not_repeated_for_each_key_below_it(serve):
+    server = serve(config={"a" * 200: {"b": 1, "c": 2}})
+    assert [json.loads(line)["key"] for line in server.lines if '"warn"' in line] == ["a" * 200]
+
+
 def test_a_file_of_comments_is_no_mistake(serve, tmp_path):
     (tmp_path / "config.yml").write_text("# bind: 0.0.0.0:3021\n")
     serve("-c", tmp_path / "config.yml").get("/healthcheck")

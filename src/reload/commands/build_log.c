@@ -9,6 +9,9 @@
 #include "reload/commands/readers.h"
 #include "reload/commands/words.h"
 
+/* Room for the longest path, with each of its characters escaped. */
+enum { MAX_CD_SIZE = 16 << 10 };
+
 typedef struct {
     fl_command_table *table;
     fl_str last_cd; /* with its quoting */
@@ -43,7 +46,7 @@ static bool add_command(log_reader *reader, fl_str line) {
 static bool read_line(log_reader *reader, fl_str line) {
     line = fl_str_trim(line);
     if (fl_str_eat(&line, "cd ")) {
-        reader->last_cd = line;
+        reader->last_cd = fl_str_take(line, MAX_CD_SIZE);
         return true;
     }
     /* Swift's frontend jobs are not always logged, and their file lists do not outlive the build.

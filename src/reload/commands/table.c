@@ -6,6 +6,8 @@
 #include "reload/commands/flags.h"
 #include "reload/commands/words.h"
 
+#include <limits.h>
+
 void fl_table_free(fl_command_table *table) {
     for (size_t i = 0; i < table->invocations.count; i++) {
         fl_vec_free(&table->invocations.items[i]->module_sources);
@@ -210,6 +212,10 @@ bool fl_table_add(fl_command_table *table, const char *directory, fl_arguments a
     arguments = fl_without_launchers(arguments);
     if (!arguments.count) {
         return true;
+    }
+    /* The path of each of its files repeats it. */
+    if (fl_str_of(directory).len >= PATH_MAX) {
+        return fl_fail(error, "a command's folder has a path longer than the system allows");
     }
     fl_invocation *invocation = fl_arena_zeroed(&table->arena, 1, sizeof *invocation);
     if (!invocation || !directory || !fl_vec_push(&table->invocations, invocation)) {
