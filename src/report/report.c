@@ -132,6 +132,10 @@ static bool continues(const fl_frame *previous, const fl_frame *frame, fl_place 
         previous->place_count >= MAX_INLINE_DEPTH) {
         return false;
     }
+    /* Output repeats these for each level. */
+    if (fl_max(previous->image_name.len, previous->source_head.len) > MAX_PATH_SIZE) {
+        return false;
+    }
     /* Input that marks inlined levels marks them all, and 0 stands for any unknown address. */
     bool may_be_unmarked =
         frame->address && !previous->is_marked_inlined && !frame->is_marked_inlined;

@@ -62,7 +62,7 @@ static ownership ownership_of(const fl_report *report, const fl_frame *frame) {
         fl_image_is_system(image) || is_guard_hook(frame)) {
         return BORROWED;
     }
-    fl_str process = report->fields[FL_FIELD_PROCESS];
+    fl_str process = fl_str_take(report->fields[FL_FIELD_PROCESS], image->name.len + strlen(" ["));
     bool is_process = fl_str_eq(fl_str_take(process, fl_str_find(process, " [")), image->name);
     return is_process || fl_str_starts(image->path, "/") || image->features & FL_HAS_DEBUG_INFO ||
                    (frame->is_named_by_us && frame->origin == FL_ORIGIN_OBJC_METADATA)

@@ -13,6 +13,9 @@
 
 enum { MAX_LISTED_FUNCTIONS = 256 };
 
+/* A hundred bytes can stand for 64 KiB. Past this, the names that a report gives stay mangled. */
+enum { DEMANGLING_ALLOWANCE = 16 << 20, MAX_DEMANGLING_GROWTH = 16 };
+
 typedef struct {
     fl_image_map *map;
     fl_report *report;
@@ -22,6 +25,7 @@ typedef struct {
     uint64_t return_offset;  /* of the frame's caller, in the same image */
     size_t first_prefetched;
     fl_buffer name;
+    size_t given_size, demangled_size;
 } resolver;
 
 typedef struct {
@@ -197,7 +201,10 @@ static void demangle_given_names(resolver *r, fl_frame *frame) {
     for (uint32_t i = 0; i < frame->place_count; i++) {
         fl_place *place = &frame->places[i];
         r->name.len = 0;
-        if (fl_demangle_any_version(place->function, r->options.names, &r->name)) {
+        r->given_size += place->function.len;
+        if (r->demangled_size <= DEMANGLING_ALLOWANCE + MAX_DEMANGLING_GROWTH * r->given_size &&
+            fl_demangle_any_version(place->function, r->options.names, &r->name)) {
+            r->demangled_size += r->name.len;
             place->symbol = fl_str_or(place->symbol, place->function);
             place->function = fl_report_keep(r->report, fl_buffer_str(&r->name));
             frame->is_changed = true;

@@ -4,7 +4,7 @@
 #include "symbolicate/load_address.h"
 #include "symbolicate/name_match.h"
 
-enum { MAX_UNLISTED_IMAGES = 1024, MAX_ADDRESS_SEARCHES = 8 };
+enum { MAX_UNLISTED_IMAGES = 1024, MAX_ADDRESS_SEARCHES = 8, MAX_NAME_SIZE = 1024 };
 
 /* Where the first image of unknown address is put. The others follow at multiples of it. */
 #define NOMINAL_BASE (UINT64_C(1) << 32)
@@ -15,6 +15,7 @@ enum { MAX_UNLISTED_IMAGES = 1024, MAX_ADDRESS_SEARCHES = 8 };
 typedef struct {
     fl_report *report;
     fl_provider *provider;
+    fl_str process_name;
     size_t listed_count, search_count;
     fl_map by_name;         /* to image numbers; the newest of a name wins */
     fl_map seen;            /* a name and an address to a number, or to NONE */
@@ -23,14 +24,15 @@ typedef struct {
 
 static fl_str process_name(const fl_report *report) {
     fl_str process = report->fields[FL_FIELD_PROCESS];
-    return fl_str_or(fl_str_take(process, fl_str_find(process, " [")),
-                     fl_path_basename(report->fields[FL_FIELD_PATH]));
+    fl_str name = fl_str_or(fl_str_take(process, fl_str_find(process, " [")),
+                            fl_path_basename(report->fields[FL_FIELD_PATH]));
+    return fl_str_take(name, MAX_NAME_SIZE);
 }
 
 /* macOS calls an app's frames by its bundle identifier. */
-static fl_str file_name_of(const fl_report *report, const fl_frame *frame) {
-    bool is_app = fl_str_eq(frame->image_name, report->fields[FL_FIELD_IDENTIFIER]);
-    fl_str name = fl_str_or(is_app ? process_name(report) : FL_NO_STR, frame->image_name);
+static fl_str file_name_of(const inference *in, const fl_frame *frame) {
+    bool is_app = fl_str_eq(frame->image_name, in->report->fields[FL_FIELD_IDENTIFIER]);
+    fl_str name = fl_str_or(is_app ? in->process_name : FL_NO_STR, frame->image_name);
     return fl_is_real_name(name) ? fl_path_basename(name) : FL_NO_STR;
 }
 
@@ -71,7 +73,7 @@ static fl_uuid id_of(inference *in, const fl_frame *frame, fl_str name) {
     if (namesake) {
         return report->images.items[namesake - 1].id;
     }
-    return fl_str_eq(name, process_name(report)) ? report->process_id : (fl_uuid){{0}};
+    return fl_str_eq(name, in->process_name) ? report->process_id : (fl_uuid){{0}};
 }
 
 /* Gives the image's number, or 0 when it is not worth adding. */
@@ -111,12 +113,12 @@ static void tie(inference *in, fl_frame *frame, uint32_t image_number) {
 
 static void place_by_base(inference *in, fl_frame *frame) {
     if (frame->stated_base <= frame->address) {
-        tie(in, frame, image_at(in, frame, file_name_of(in->report, frame), frame->stated_base));
+        tie(in, frame, image_at(in, frame, file_name_of(in, frame), frame->stated_base));
     }
 }
 
 static void place_by_offset(inference *in, fl_frame *frame) {
-    fl_str name = file_name_of(in->report, frame);
+    fl_str name = file_name_of(in, frame);
     uint32_t number = image_named(in, name);
     number = number ? number : image_at(in, frame, name, NOMINAL_BASE * (in->seen.count + 1));
     frame->is_relative = true;
@@ -143,7 +145,7 @@ static fl_symbols *symbols_for(inference *in, const fl_frame *frame, fl_str name
 
 /* One paste may hold stacks from several launches, so each frame has to fit the image's address. */
 static void place_by_function(inference *in, fl_frame *frame) {
-    fl_str name = file_name_of(in->report, frame);
+    fl_str name = file_name_of(in, frame);
     frame->is_relative = true;
     bool can_gain = name.len && frame->has_symbol_offset && !frame->places[0].line &&
                     frame->symbol_offset < frame->address;
@@ -162,7 +164,10 @@ static void place_by_function(inference *in, fl_frame *frame) {
 }
 
 void fl_add_unlisted_images(fl_report *report, fl_provider *provider) {
-    inference in = {.report = report, .provider = provider, .listed_count = report->images.count};
+    inference in = {.report = report,
+                    .provider = provider,
+                    .process_name = process_name(report),
+                    .listed_count = report->images.count};
     bool has_others = false;
     for (size_t i = 0; i < report->frames.count; i++) {
         fl_frame *frame = &report->frames.items[i];

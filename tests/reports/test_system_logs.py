@@ -64,3 +64,8 @@ def test_logs_among_crash_reports_leave_those_whole(faultline, shop):
 def test_cut_log_is_an_error_that_names_the_place(faultline):
     result = faultline("symbolicate", "-", stdin=LOGS["jetsam"][0][:-9], status=1)
     assert "line 19" in result.stderr and "cut short" in result.stderr
+
+
+def test_header_may_have_bytes_that_are_not_utf8(faultline):
+    log = (IPS_HEADER % 198 + OLD_JETSAM).replace("Shop", "Café").encode("latin-1")
+    assert as_json(faultline, log)["kind"] == "jetsam"

@@ -1,7 +1,11 @@
 #include "report/read/call_tree.h"
 
-/* Paths repeat their callers, so they can hold the square of the tree's size. */
-enum { MAX_ROWS = FL_MAX_FRAMES / 2, MAX_COPIED_LEVELS = FL_MAX_FRAMES / 2 };
+/* Paths repeat their callers, so they can hold the square of the tree's size. A level with long
+ * names counts as several. */
+enum { MAX_ROWS = FL_MAX_FRAMES / 2, MAX_COPIED_LEVELS = FL_MAX_FRAMES / 2, LEVEL_SIZE = 256 };
+
+/* Of text that output repeats: a thread's name for each path, a row's frame for each level. */
+enum { MAX_REPEATED_SIZE = 1024 };
 
 bool fl_report_add_row(fl_report *report, fl_tree_row row) {
     if (report->rows.count == MAX_ROWS) {
@@ -36,9 +40,12 @@ bool fl_call_tree_join(fl_call_tree *tree, const fl_frame *frame, fl_place place
         !newest->place_count) {
         return false;
     }
+    fl_tree_row *row = fl_vec_last(&tree->report->rows);
+    if (row->head.len + row->image_part.len + row->tail.len > source.len + MAX_REPEATED_SIZE) {
+        return false;
+    }
     newest->place_count += fl_report_stored(tree->report, fl_vec_push(&tree->places, place));
     newest->is_marked_inlined = true;
-    fl_tree_row *row = fl_vec_last(&tree->report->rows);
     row->source = fl_str_between(row->source.ptr, source.ptr + source.len);
     return true;
 }
@@ -54,9 +61,11 @@ static bool add_frame(fl_call_tree *tree, const fl_call *call, fl_step step) {
         }
     }
     for (uint32_t level = 0; level < frame.place_count; level++) {
-        frame.places[frame.place_count - 1 - level] = tree->places.items[call->first_place + level];
+        fl_place place = tree->places.items[call->first_place + level];
+        frame.places[frame.place_count - 1 - level] = place;
+        tree->copied_levels += (place.function.len + place.path.len) / LEVEL_SIZE;
     }
-    tree->copied_levels += fl_max(frame.place_count, 1);
+    tree->copied_levels += fl_max(frame.place_count, 1) * (1 + frame.image_name.len / LEVEL_SIZE);
     bool ok = fl_report_stored(report, fl_vec_push(&report->frames, frame));
     fl_vec_last(&report->stacks)->frame_count += ok;
     return ok;
@@ -92,6 +101,8 @@ void fl_call_tree_finish(fl_call_tree *tree) {
             continue;
         }
         fl_stack stack = tree->thread;
+        stack.name = fl_str_take(stack.name, MAX_REPEATED_SIZE);
+        stack.queue = fl_str_take(stack.queue, MAX_REPEATED_SIZE);
         stack.is_crashed = false;
         stack.sample_count = call->own_samples;
         fl_report_add_stack(report, stack);

@@ -83,17 +83,28 @@ static bool parse_frame(fl_str line, frame_line *parsed) {
 }
 
 /* Times and ids change from line to line, but a log's prefix ends with the same word. */
-static fl_str without_prefix(fl_str line, fl_str frame_prefix) {
+typedef struct {
     char last_word[64];
+    size_t start, size; /* of that word in a frame's line */
+} log_prefix;
+
+static log_prefix prefix_of(fl_str frame_prefix) {
     fl_str word = FL_NO_STR;
     for (fl_str rest = fl_unquote_line(frame_prefix); rest.len;) {
         word = fl_str_next_word(&rest);
     }
-    snprintf(last_word, sizeof last_word, "%.*s", FL_STR_ARG(word));
+    log_prefix prefix = {.start = word.len ? (size_t)(word.ptr - frame_prefix.ptr) : 0,
+                         .size = word.len};
+    snprintf(prefix.last_word, sizeof prefix.last_word, "%.*s", FL_STR_ARG(word));
+    return prefix;
+}
+
+static fl_str without_prefix(fl_str line, const log_prefix *prefix) {
     /* It may be one letter, so it is sought where the frame has it. */
-    size_t from = word.len ? (size_t)(word.ptr - frame_prefix.ptr) : 0;
-    from = fl_str_starts(fl_str_drop(line, from), last_word) ? from : fl_str_find(line, last_word);
-    return fl_unquote_line(from == FL_NOT_FOUND ? line : fl_str_drop(line, from + word.len));
+    size_t from = fl_str_starts(fl_str_drop(line, prefix->start), prefix->last_word)
+                      ? prefix->start
+                      : fl_str_find(line, prefix->last_word);
+    return fl_unquote_line(from == FL_NOT_FOUND ? line : fl_str_drop(line, from + prefix->size));
 }
 
 typedef enum { NO_HEADING, PLAIN_WORD, CLASS_NAME, ANNOUNCED } likelihood;
@@ -134,13 +145,13 @@ static likelihood parse_heading(fl_str line, fl_stack *stack) {
 
 /* Starts the stacks that the lines between two frames announce, or else the likeliest one. An
  * exception may have no frames of its own, and a message may have many lines. */
-static bool read_headings(fl_report *report, fl_str lines, fl_str frame_prefix) {
+static bool read_headings(fl_report *report, fl_str lines, const log_prefix *prefix) {
     fl_stack best = {0};
     likelihood best_likelihood = NO_HEADING;
     for (size_t age = 0; lines.len; age++) {
         fl_stack stack;
         fl_str line = fl_str_take(fl_str_next_part(&lines, '\n'), MAX_LINE);
-        likelihood found = parse_heading(without_prefix(line, frame_prefix), &stack);
+        likelihood found = parse_heading(without_prefix(line, prefix), &stack);
         if (found == ANNOUNCED) {
             fl_report_add_stack(report, stack);
         }
@@ -157,10 +168,10 @@ static bool read_headings(fl_report *report, fl_str lines, fl_str frame_prefix) 
 }
 
 /* A cause whose frames are all its consequence's has only "... 3 more". */
-static void read_last_causes(fl_report *report, fl_str lines, fl_str frame_prefix) {
+static void read_last_causes(fl_report *report, fl_str lines, const log_prefix *prefix) {
     while (lines.len) {
         fl_stack stack;
-        fl_str line = without_prefix(fl_str_next_part(&lines, '\n'), frame_prefix);
+        fl_str line = without_prefix(fl_str_next_part(&lines, '\n'), prefix);
         if (parse_heading(line, &stack) == ANNOUNCED) {
             fl_report_add_stack(report, stack);
         }
@@ -179,13 +190,13 @@ bool fl_read_java(fl_report *report, fl_str text) {
     bool has_frame = false;
     bool is_alone = !report->stacks.count;
     frame_line parsed = {0};
-    fl_str prefix = FL_NO_STR;
+    log_prefix prefix = {0};
     const char *gap = text.ptr;
     for (fl_str rest = text; rest.len && !report->failure;) {
         fl_str line = fl_str_next_part(&rest, '\n');
         if (parse_frame(line, &parsed)) {
-            prefix = parsed.frame.source_head;
-            if (!read_headings(report, fl_str_between(gap, line.ptr), prefix) && !has_frame) {
+            prefix = prefix_of(parsed.frame.source_head);
+            if (!read_headings(report, fl_str_between(gap, line.ptr), &prefix) && !has_frame) {
                 fl_report_add_stack(report, (fl_stack){.kind = FL_STACK_EXCEPTION});
             }
             add_frame(report, &parsed);
@@ -198,7 +209,7 @@ bool fl_read_java(fl_report *report, fl_str text) {
     }
     report->source = text;
     report->runtimes |= 1U << FL_RUNTIME_JVM;
-    read_last_causes(report, fl_str_between(gap, text.ptr + text.len), prefix);
+    read_last_causes(report, fl_str_between(gap, text.ptr + text.len), &prefix);
     if (is_alone) {
         const fl_stack *first = report->stacks.items;
         report->fields[FL_FIELD_EXCEPTION_TYPE] = first->exception_type;

@@ -8,6 +8,9 @@
 #include "report/read/symbolicator.h"
 #include "report/read/system_logs.h"
 
+/* Each of a payload's diagnostics repeats its time and the name of its list. */
+enum { MAX_SHARED_TEXT = 64 };
+
 static const struct {
     bool (*matches)(fl_json root);
     void (*read)(fl_report *report, fl_json root);
@@ -24,9 +27,9 @@ static void add(fl_json_reports *reports, fl_json_report report) {
 
 static void add_diagnostics(fl_json_reports *reports, fl_json payload) {
     size_t count = reports->found.count;
-    fl_str time = fl_json_text_at(payload, "timeStampEnd");
+    fl_str time = fl_str_take(fl_json_text_at(payload, "timeStampEnd"), MAX_SHARED_TEXT);
     FL_JSON_EACH (list, payload) {
-        if (!fl_str_ends(fl_json_key(&list), "Diagnostics")) {
+        if (!fl_str_ends(fl_json_key(&list), "Diagnostics") || list.key_size > MAX_SHARED_TEXT) {
             continue;
         }
         FL_JSON_EACH (entry, list.value) {

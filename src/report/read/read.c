@@ -79,14 +79,17 @@ static void fail_at(const fl_report_input *input, const char *position, const ch
 }
 
 /* Parses the value that `*text` starts with. Measuring it is slow, so its extent is guessed
- * first: one line, or all that is left. */
+ * first: one line, or all that is left. A line is guessed at only once, however many it has. */
 static fl_json_document *parse_value(const fl_report_input *input, fl_str *text, fl_json *root,
                                      fl_error *error) {
     const char *cause = NULL;
-    fl_str value = fl_str_trim_end(fl_str_take(*text, fl_str_find_char(*text, '\n')));
     bool is_first = input->rest.ptr == input->text.ptr;
+    bool may_fill_line = is_first || text->ptr[-1] == '\n';
+    fl_str value = fl_str_take(*text, may_fill_line ? fl_str_find_char(*text, '\n') : 0);
+    value = fl_str_trim_end(value);
     value = fl_str_ends(value, "}") || !is_first ? value : *text;
-    fl_json_document *document = fl_json_parse(value.ptr, value.len, root, &cause);
+    fl_json_document *document =
+        value.len ? fl_json_parse(value.ptr, value.len, root, &cause) : NULL;
     if (!document) {
         fl_json_extent extent = fl_json_measure(*text);
         if (extent.fault) {
@@ -127,7 +130,7 @@ static void read_other_ips(fl_report_input *input, fl_report *report, fl_str hea
     fl_report_free(report);
     const char *cause = NULL;
     fl_json root = {{0}};
-    report->document = fl_json_parse(header.ptr, header.len, &root, &cause);
+    report->document = fl_json_parse_leniently(header, &root, &cause);
     fl_report_stored(report, report->document);
     fl_read_other_ips_header(report, root);
     fl_read_system_log_text(report, &body);

@@ -86,17 +86,17 @@ static void read_cause(fl_report *report, fl_json exception) {
     report->is_crash = fl_json_exists(exception) && !fl_json_is_true(handled);
 }
 
-static void read_thread(fl_report *report, fl_json thread, size_t position, fl_json exception) {
+static void read_thread(fl_report *report, fl_json thread, size_t position, fl_json blamed_id,
+                        fl_frame_defaults defaults) {
     fl_stack stack = {.has_thread_id = true, .name = fl_json_text_at(thread, "name")};
     uint64_t blamed = 0;
     if (!fl_json_number(fl_json_or(fl_json_get(thread, "id"), fl_json_get(thread, "uuid")),
                         &stack.thread_id)) {
         stack.thread_id = position;
     }
-    stack.is_crashed =
-        fl_json_is_true(fl_json_get(thread, "crashed")) ||
-        (fl_json_number(fl_json_get(exception, "thread_id"), &blamed) && blamed == stack.thread_id);
-    fl_read_sentry_stack(report, stack, stacktrace_of(thread), true);
+    stack.is_crashed = fl_json_is_true(fl_json_get(thread, "crashed")) ||
+                       (fl_json_number(blamed_id, &blamed) && blamed == stack.thread_id);
+    fl_read_sentry_stack(report, stack, stacktrace_of(thread), defaults);
 }
 
 static bool has_same_frames(const fl_report *report, const fl_stack *a, const fl_stack *b) {
@@ -139,13 +139,13 @@ static void put_last_first(fl_report *report) {
     }
 }
 
-static void read_own_stack(fl_report *report, fl_json owner) {
+static void read_own_stack(fl_report *report, fl_json owner, fl_frame_defaults defaults) {
     fl_str mechanism = fl_json_text(fl_json_path(owner, "mechanism.type"));
     fl_stack stack = {.kind = FL_STACK_EXCEPTION,
                       .starts_with_return_address = fl_str_iis(mechanism, "nsexception") ||
                                                     fl_str_iis(mechanism, "cpp_exception")};
     stack.has_thread_id = fl_json_number(fl_json_get(owner, "thread_id"), &stack.thread_id);
-    fl_read_sentry_stack(report, stack, stacktrace_of(owner), true);
+    fl_read_sentry_stack(report, stack, stacktrace_of(owner), defaults);
     if (report->runtimes && !report->failure) {
         fl_vec_last(&report->stacks)->exception_type = fl_json_text_at(owner, "type");
         fl_vec_last(&report->stacks)->exception_message = fl_json_text_at(owner, "value");
@@ -157,17 +157,19 @@ void fl_read_sentry_event(fl_report *report, fl_json root) {
     report->sentry_event = root;
     read_header(report, root);
     fl_read_sentry_images(report, fl_json_path(root, "debug_meta.images"));
-    read_own_stack(report, root);
+    fl_frame_defaults defaults = {fl_json_text_at(root, "platform"), .is_oldest_first = true};
+    read_own_stack(report, root, defaults);
     fl_json exception = {{0}};
     FL_JSON_EACH (entry, fl_sentry_exceptions(root)) {
         exception = entry.value;
-        read_own_stack(report, exception);
+        read_own_stack(report, exception, defaults);
     }
     put_last_first(report);
     read_cause(report, exception);
     size_t position = 0;
+    fl_json blamed_id = fl_json_get(exception, "thread_id");
     FL_JSON_EACH (entry, fl_sentry_threads(root)) {
-        read_thread(report, entry.value, position++, exception);
+        read_thread(report, entry.value, position++, blamed_id, defaults);
     }
     if (position) {
         merge_into_crashed_thread(report);

@@ -119,17 +119,27 @@ static fl_step step_of(const fl_json_record *json, fl_step fallback) {
     return fallback;
 }
 
-static fl_runtime runtime_of(const fl_report *report, const fl_json_record *json) {
-    fl_str platform = fl_str_or(fl_json_text(fl_json_field(json, "platform")),
-                                fl_json_text_at(report->sentry_event, "platform"));
+static fl_runtime runtime_of(const fl_json_record *json, fl_str usual_platform) {
+    fl_str platform = fl_str_or(fl_json_text(fl_json_field(json, "platform")), usual_platform);
     if (fl_str_is(platform, "javascript") || fl_str_is(platform, "node")) {
         return FL_RUNTIME_JAVASCRIPT;
     }
     return fl_str_is(platform, "java") ? FL_RUNTIME_JVM : FL_RUNTIME_NATIVE;
 }
 
+/* Each level of an inline chain searches its frame's object again, so both cannot be long. */
+enum { FEW_LEVELS = 16, MANY_KEYS = 256 };
+
+static bool has_many_keys(fl_json object) {
+    size_t count = 0;
+    FL_JSON_EACH (member, object) {
+        count++;
+    }
+    return count > MANY_KEYS;
+}
+
 /* Returns whether the frame is marked as inlined. */
-static bool read_frame(fl_report *report, const fl_json_record *json, fl_step step,
+static bool read_frame(fl_report *report, const fl_json_record *json, fl_step step, fl_str platform,
                        bool follows_inlined) {
     fl_frame frame = {.image_name = fl_json_text(fl_json_field(json, "package")),
                       .step = step_of(json, step),
@@ -141,7 +151,7 @@ static bool read_frame(fl_report *report, const fl_json_record *json, fl_step st
     uint64_t line = 0;
     fl_json_number(fl_json_field(json, "lineno"), &line);
     place.line = (uint32_t)line;
-    frame.runtime = frame.lacks_address ? runtime_of(report, json) : FL_RUNTIME_NATIVE;
+    frame.runtime = frame.lacks_address ? runtime_of(json, platform) : FL_RUNTIME_NATIVE;
     if (frame.runtime) {
         report->runtimes |= 1U << frame.runtime;
         place.column = (uint32_t)fl_json_number_at(json->object, "colno");
@@ -151,14 +161,17 @@ static bool read_frame(fl_report *report, const fl_json_record *json, fl_step st
     place.function = fl_is_real_name(function) ? function : place.symbol;
     frame.has_symbol_offset &= place.function.len > 0;
     frame.is_marked_inlined = fl_json_is_true(fl_json_field(json, "is_inlined"));
-    fl_report_add_frame(report, &frame, place, follows_inlined);
+    fl_frame *added = fl_report_add_frame(report, &frame, place, follows_inlined);
+    if (added && added->place_count == FEW_LEVELS && has_many_keys(added->sent)) {
+        added->sent = (fl_json){{0}};
+    }
     return frame.is_marked_inlined;
 }
 
 typedef FL_VEC(fl_json_record) json_list;
 
 static void read_frames(fl_report *report, const json_list *frames, fl_str adjustment,
-                        bool is_oldest_first) {
+                        fl_frame_defaults defaults) {
     fl_step first = FL_STEP_BY_POSITION;
     for (size_t i = 0; i < frames->count; i++) {
         if (fl_json_exists(fl_json_field(&frames->items[i], "adjust_instruction_addr"))) {
@@ -173,13 +186,15 @@ static void read_frames(fl_report *report, const json_list *frames, fl_str adjus
     }
     bool follows_inlined = false;
     for (size_t i = 0; i < frames->count; i++) {
-        const fl_json_record *json = &frames->items[is_oldest_first ? frames->count - 1 - i : i];
-        follows_inlined = read_frame(report, json, i ? rest : first, follows_inlined);
+        const fl_json_record *json =
+            &frames->items[defaults.is_oldest_first ? frames->count - 1 - i : i];
+        follows_inlined =
+            read_frame(report, json, i ? rest : first, defaults.platform, follows_inlined);
     }
 }
 
 void fl_read_sentry_stack(fl_report *report, fl_stack stack, fl_json stacktrace,
-                          bool is_oldest_first) {
+                          fl_frame_defaults defaults) {
     fl_report_add_stack(report, stack);
     json_list frames = {0};
     FL_JSON_EACH (entry, fl_json_get(stacktrace, "frames")) {
@@ -189,7 +204,7 @@ void fl_read_sentry_stack(fl_report *report, fl_stack stack, fl_json stacktrace,
         }
     }
     read_frames(report, &frames, fl_json_text_at(stacktrace, "instruction_addr_adjustment"),
-                is_oldest_first);
+                defaults);
     fl_vec_free(&frames);
     FL_JSON_EACH (entry, fl_json_get(stacktrace, "registers")) {
         uint64_t value = 0;

@@ -28,6 +28,7 @@ void fl_read_symbolicator_message(fl_report *report, fl_json root) {
     read_header(report, root);
     fl_read_sentry_images(report, fl_json_get(root, "modules"));
     fl_str order = fl_json_text(fl_json_path(root, "options.frame_order"));
+    fl_frame_defaults defaults = {.is_oldest_first = fl_str_is(order, "caller_first")};
     FL_JSON_EACH (entry, fl_json_get(root, "stacktraces")) {
         fl_json trace = entry.value;
         bool is_exception = fl_json_is_true(fl_json_get(trace, "is_exception"));
@@ -37,6 +38,6 @@ void fl_read_symbolicator_message(fl_report *report, fl_json root) {
         stack.sample_count = fl_json_number_at(trace, "sample_count");
         stack.has_thread_id = fl_json_number(fl_json_get(trace, "thread_id"), &stack.thread_id);
         stack.starts_with_return_address = is_exception && !stack.has_thread_id;
-        fl_read_sentry_stack(report, stack, trace, fl_str_is(order, "caller_first"));
+        fl_read_sentry_stack(report, stack, trace, defaults);
     }
 }

@@ -9,7 +9,7 @@ enum { MAX_TEXT_LENGTH = 200, MAX_SESSIONS = 10000, MAX_WEIGHT = 1000000000 };
 typedef struct {
     fl_intake *intake;
     const fl_message *message;
-    fl_json attributes;
+    fl_json release, environment;
     fl_arena *arena;
     fl_error *error;
 } reader;
@@ -57,9 +57,8 @@ static bool add(const reader *r, fl_json source, fl_session_outcome outcome, uin
                               .id = fl_id_at(source, "sid"),
                               .started_ms = start_of(r, source),
                               .weight = weight,
-                              .release = kept_text(r, fl_json_get(r->attributes, "release")),
-                              .environment =
-                                  kept_text(r, fl_json_get(r->attributes, "environment")),
+                              .release = kept_text(r, r->release),
+                              .environment = kept_text(r, r->environment),
                               .user = kept_text(r, fl_json_get(source, "did")),
                               .outcome = outcome};
     if (!fl_uuid_is_set(session.id) && !derive_id(r, &session.id)) {
@@ -101,7 +100,13 @@ bool fl_intake_add_sessions(fl_intake *intake, const fl_message *message,
     fl_json_document *document = fl_json_parse(item->payload.ptr, item->payload.len, &root, &cause);
     bool ok = true;
     if (document && fl_json_type_of(root) == FL_JSON_OBJECT) {
-        reader r = {intake, message, fl_json_get(root, "attrs"), arena, error};
+        fl_json attributes = fl_json_get(root, "attrs");
+        reader r = {.intake = intake,
+                    .message = message,
+                    .release = fl_json_get(attributes, "release"),
+                    .environment = fl_json_get(attributes, "environment"),
+                    .arena = arena,
+                    .error = error};
         ok = item->type == FL_ITEM_SESSION ? add_update(&r, root)
                                            : add_aggregates(&r, fl_json_get(root, "aggregates"));
     }
