@@ -9,7 +9,14 @@
 #include <unistd.h>
 
 static void say(const char *message) {
-    fl_note("%s", message);
+    fl_str text = fl_str_of(message);
+    if (fl_str_eat(&text, "warning: ")) {
+        fl_warn("%s", text.ptr);
+    } else if (fl_str_starts(text, "not reloaded ") || fl_str_starts(text, "cannot reload ")) {
+        fl_complain("%s", message);
+    } else {
+        fl_note("%s", message);
+    }
 }
 
 static void quote(fl_str lines) {

@@ -47,6 +47,14 @@ static const remedy remedies[] = {
     {{"kafka.brokers is not set"}, "give the cluster's settings with --config"},
     {{"expected a list of sources", "sources must be a list"}, "see docs/sources.md for the form"},
 
+    /* Hot reload. */
+    {{"not plugged in", "no device is plugged in"},
+     "plug it in, unlock it and trust this computer"},
+    {{"listens on port"}, "start a debug build that embeds the reload agent"},
+    {{"built again since the app started"}, "start the app again"},
+    {{"neither compiles nor includes", "not a C, C++"},
+     "name a source file that `faultline compile-commands` lists"},
+
     /* Files of the wrong kind. */
     {{"debug file, not a crash report", "holds no crash report"},
      "give a crash report here, and debug files with -s"},
@@ -69,8 +77,6 @@ static const remedy remedies[] = {
     {{"the index would replace"}, "give another path with -o"},
     {{"index format version"}, "index the debug file again with this version"},
     {{"the store has format version"}, "upgrade Faultline, or choose another store"},
-    {{"neither compiles nor includes", "not a C, C++"},
-     "name a source file that `faultline compile-commands` lists"},
 
     /* Files that cannot be read. */
     {{"the limit of", "more than the limit"}, "give less at once (see docs/limits.md)"},

@@ -1,5 +1,6 @@
 """Errors say what to do next, and only a terminal gets colour."""
 
+import json
 import shutil
 import socket
 
@@ -17,8 +18,10 @@ RED = "\x1b[1;31m"
 def files(faultline):
     shutil.copy(REPORT, faultline.home / "report")
     (faultline.home / "notes").write_text("Nothing happened.\n")
+    command = {"directory": str(faultline.home), "file": "a.c", "command": "cc -c a.c"}
+    (faultline.home / "compile_commands.json").write_text(json.dumps([command]))
     (faultline.home / "folder").mkdir()
-    (faultline.home / "folder/Shop").symlink_to(DSYM / "Contents/Resources/DWARF/Shop")
+    shutil.copy(DSYM / "Contents/Resources/DWARF/Shop", faultline.home / "folder")
     (faultline.home / "cut").write_bytes((faultline.home / "folder/Shop").read_bytes()[:3000])
 
 
@@ -36,10 +39,11 @@ def files(faultline):
         ("symbolicate --store cut report", "give a debug file with -s"),
         ("symbolicate -o folder report", "name a file"),
         ("atos -o folder/Shop -arch x86_64", "name one image and its architecture"),
-        ("index folder/Shop -o /dev/full", "free some space"),
+        ("index folder/Shop -o folder/Shop", "give another path with -o"),
         ("symbols sort -o notes folder", "a file stands where a folder should"),
         ("symbols list", "fill it with `faultline symbols add`"),
         ("run ./notes", "name a program on the PATH"),
+        ("compile-commands -p . notes", "name a source file that"),
         ("backup --data folder copy", "name the server's own with --data"),
     ],
 )
