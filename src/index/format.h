@@ -76,7 +76,7 @@ FL_INLINE uint64_t fl_read_field(fl_cursor *cursor, unsigned size) {
     }
     memcpy(&field, cursor->at, sizeof field);
     cursor->at += size;
-    return field & UINT64_MAX >> (64 - 8 * size);
+    return field & UINT64_MAX >> (64 - 8 * size) % 64;
 }
 
 static inline uint64_t fl_zigzag(int64_t value) {
