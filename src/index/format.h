@@ -1,8 +1,9 @@
 /* The constants of the index file. docs/index-format.md specifies it. */
 #pragma once
 
-#include "base/cursor.h"
 #include "object/origin.h"
+
+#include <stdint.h>
 
 #define FL_INDEX_MAGIC "FLINDEX"
 
@@ -64,20 +65,6 @@ enum {
     FL_ROW_LINE_FOLLOWS = 14,
     FL_ROW_FILE_FOLLOWS = 15
 };
-
-/* A table's field, of 1 to 8 bytes. */
-FL_INLINE uint64_t fl_read_field(fl_cursor *cursor, unsigned size) {
-    uint64_t field = 0;
-    if (FL_UNLIKELY(fl_cursor_left(cursor) < sizeof field)) {
-        for (unsigned i = 0; i < size; i++) {
-            field |= (uint64_t)fl_read_u8(cursor) << 8 * i;
-        }
-        return field;
-    }
-    memcpy(&field, cursor->at, sizeof field);
-    cursor->at += size;
-    return field & UINT64_MAX >> (64 - 8 * size) % 64;
-}
 
 static inline uint64_t fl_zigzag(int64_t value) {
     return value < 0 ? ~((uint64_t)value << 1) : (uint64_t)value << 1;

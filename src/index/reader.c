@@ -1,6 +1,6 @@
 #include "index/reader.h"
 
-#include "base/cursor.h"
+#include "index/fields.h"
 
 #include <inttypes.h>
 
@@ -65,6 +65,9 @@ bool fl_index_open(fl_bytes file, fl_index *index, fl_error *error) {
     if (!sound || cursor.failed || !open_version(index, version)) {
         return fl_fail(error, "damaged: the index's header does not describe its contents");
     }
+    index->text.offsets = index->parts[FL_PART_STRING_OFFSETS];
+    index->text.offset_size = index->value_size;
+    index->text.entry_count = index->text.offsets.len / index->value_size;
     identity->name = fl_bytes_as_str(index->parts[FL_PART_NAME]);
     identity->build_id = index->parts[FL_PART_BUILD_ID];
     return true;
@@ -123,11 +126,7 @@ FL_INLINE bool find_in_record(const fl_index *index, uint64_t start, uint32_t re
     }
     fl_cursor shard =
         fl_cursor_at(index->parts[FL_PART_SHARDS], match->shard * FL_SHARD_SIZE, false);
-    fl_cursor strings = fl_cursor_at(index->parts[FL_PART_STRING_OFFSETS],
-                                     (uint64_t)fl_read_u32(&shard) * index->value_size, false);
-    match->strings = (fl_shard_strings){.offsets = {strings.at, fl_cursor_left(&strings)},
-                                        .offset_size = index->value_size,
-                                        .text = &index->text};
+    match->strings = (fl_shard_strings){.text = &index->text, .first_entry = fl_read_u32(&shard)};
     match->language = fl_read_u8(&shard);
     match->is_damaged = fl_read_u8(&shard) & FL_SHARD_DAMAGED;
     return !shard.failed;
@@ -173,21 +172,14 @@ fl_str fl_index_callee(const fl_index *index, uint64_t return_offset) {
     return fl_index_text_at(&index->text, string);
 }
 
-static void fetch(fl_cursor cursor, size_t size) {
-    enum { CACHE_LINE_SIZE = 64 };
-    for (size_t at = 0; at < fl_min(size, fl_cursor_left(&cursor)); at += CACHE_LINE_SIZE) {
-        __builtin_prefetch(cursor.at + at);
-    }
-}
-
-/* Where in the string offsets the function's own name is. */
+/* The entry of the function's own name among the strings. */
 static uint64_t name_entry(const fl_index *index, uint64_t record_offset) {
     uint64_t shard_number = 0;
     uint64_t name =
         fl_record_name_number(index->parts[FL_PART_RECORDS], record_offset, &shard_number);
     fl_cursor shard =
         fl_cursor_at(index->parts[FL_PART_SHARDS], shard_number * FL_SHARD_SIZE, false);
-    return (fl_read_u32(&shard) + name - 1) * index->value_size;
+    return fl_read_u32(&shard) + name - 1;
 }
 
 void fl_index_prefetch(const fl_index *index, fl_fetch_step step, uint64_t *state) {
@@ -196,27 +188,28 @@ void fl_index_prefetch(const fl_index *index, fl_fetch_step step, uint64_t *stat
     uint32_t record = 0;
     switch (step) {
     case FL_FETCH_PAGE:
-        fetch(page_at(index, *state), 1);
+        fl_read_ahead(page_at(index, *state), 1);
         break;
     case FL_FETCH_FUNCTIONS:
         cursor = page_at(index, *state);
-        fetch(fl_cursor_at(index->parts[FL_PART_FUNCTIONS],
-                           fl_read_u32(&cursor) * entry_size(index), false),
-              USUAL_SIZE / 2 + 1);
+        fl_read_ahead(fl_cursor_at(index->parts[FL_PART_FUNCTIONS],
+                                   fl_read_u32(&cursor) * entry_size(index), false),
+                      USUAL_SIZE / 2 + 1);
         break;
     case FL_FETCH_RECORD:
         read_entry(index, FL_PART_FUNCTIONS, count_functions_up_to(index, *state) - 1, state,
                    &record);
         *state = record;
-        fetch(fl_cursor_at(index->parts[FL_PART_RECORDS], *state, false), USUAL_SIZE);
+        fl_read_ahead(fl_cursor_at(index->parts[FL_PART_RECORDS], *state, false), USUAL_SIZE);
         break;
     case FL_FETCH_NAME_OFFSET:
         *state = name_entry(index, *state);
-        fetch(fl_cursor_at(index->parts[FL_PART_STRING_OFFSETS], *state, false), 1);
+        if (*state < index->text.entry_count) {
+            __builtin_prefetch((const void *)&index->text.places[*state]);
+        }
         break;
     default:
-        cursor = fl_cursor_at(index->parts[FL_PART_STRING_OFFSETS], *state, false);
-        fetch(fl_cursor_at(index->text.plain, fl_read_field(&cursor, index->value_size), false),
-              USUAL_SIZE);
+        fl_read_ahead(fl_cursor_of(fl_str_as_bytes(fl_index_text_entry(&index->text, *state))),
+                      USUAL_SIZE);
     }
 }

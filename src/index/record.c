@@ -1,15 +1,15 @@
 #include "index/record.h"
 
-#include "base/cursor.h"
+#include "index/fields.h"
 
 FL_INLINE bool read_node(fl_bytes nodes, uint64_t offset, fl_node *node) {
     fl_cursor cursor = fl_cursor_at(nodes, offset, false);
-    node->name = fl_read_uleb(&cursor);
-    node->file = fl_read_uleb(&cursor);
-    node->line = fl_read_uleb(&cursor);
-    node->parent_distance = offset ? fl_read_uleb(&cursor) : 0;
-    node->call = offset ? fl_read_uleb(&cursor) : 0;
-    node->call_file = node->call & 1 ? fl_read_uleb(&cursor) : 0;
+    node->name = fl_read_short_uleb(&cursor);
+    node->file = fl_read_short_uleb(&cursor);
+    node->line = fl_read_short_uleb(&cursor);
+    node->parent_distance = offset ? fl_read_short_uleb(&cursor) : 0;
+    node->call = offset ? fl_read_short_uleb(&cursor) : 0;
+    node->call_file = node->call & 1 ? fl_read_short_uleb(&cursor) : 0;
     return !cursor.failed && node->parent_distance <= offset;
 }
 
@@ -17,6 +17,7 @@ FL_INLINE bool read_node(fl_bytes nodes, uint64_t offset, fl_node *node) {
 static uint64_t seek_checkpoint(fl_cursor *rows, uint64_t target) {
     uint64_t count = fl_min(fl_read_uleb(rows), UINT32_MAX);
     fl_cursor checkpoints = *rows;
+    fl_read_ahead(checkpoints, FL_READ_AHEAD_SIZE);
     fl_skip(rows, count * FL_CHECKPOINT_SIZE);
     uint64_t position = 0;
     uint64_t row_offset = 0;
@@ -34,6 +35,7 @@ static uint64_t seek_checkpoint(fl_cursor *rows, uint64_t target) {
         }
     }
     fl_skip(rows, row_offset);
+    fl_read_ahead(*rows, FL_READ_AHEAD_SIZE / 2);
     return position;
 }
 
@@ -48,7 +50,7 @@ FL_INLINE bool find_row(fl_cursor rows, uint64_t position, uint64_t target, fl_m
         unsigned length = (first >> FL_ROW_LENGTH_SHIFT) & FL_ROW_MAX_LENGTH;
         position += length ? length : fl_read_uleb(&rows);
         if (first & FL_ROW_NEW_NODE) {
-            node += fl_unzigzag(fl_read_uleb(&rows));
+            node += fl_unzigzag(fl_read_short_uleb(&rows));
             line_change = file_plus_one = 0;
         }
         code = first & FL_ROW_LINE_MASK;
@@ -56,9 +58,12 @@ FL_INLINE bool find_row(fl_cursor rows, uint64_t position, uint64_t target, fl_m
             line_change += code == FL_ROW_LINE_ZERO ? 0 : (uint64_t)code - FL_ROW_LINE_BIAS;
         } else {
             file_plus_one = code == FL_ROW_FILE_FOLLOWS ? fl_read_uleb(&rows) + 1 : file_plus_one;
-            line_change += fl_unzigzag(fl_read_uleb(&rows));
+            line_change += fl_unzigzag(fl_read_short_uleb(&rows));
         }
     }
+    /* Its parents lie before it, and mostly near. */
+    fl_read_ahead(fl_cursor_at(match->nodes, node - fl_min(node, FL_READ_AHEAD_SIZE), false),
+                  FL_READ_AHEAD_SIZE);
     if (rows.failed || !read_node(match->nodes, node, &match->node)) {
         return false;
     }
@@ -71,17 +76,18 @@ FL_INLINE bool find_row(fl_cursor rows, uint64_t position, uint64_t target, fl_m
 bool fl_record_find(fl_bytes records, uint64_t record_offset, uint64_t function_offset,
                     uint64_t offset, fl_match *match) {
     fl_cursor cursor = fl_cursor_at(records, record_offset, false);
+    fl_read_ahead(cursor, FL_READ_AHEAD_SIZE);
     uint64_t target = offset - function_offset;
-    if (target >= fl_read_uleb(&cursor)) {
+    if (target >= fl_read_short_uleb(&cursor)) {
         return false;
     }
     match->function_offset = function_offset;
-    match->shard = fl_read_uleb(&cursor);
+    match->shard = fl_read_short_uleb(&cursor);
     unsigned flags = fl_read_u8(&cursor);
     match->origin = (fl_origin)(flags >> FL_RECORD_ORIGIN_SHIFT & FL_RECORD_ORIGIN_MASK);
     match->is_folded = flags & FL_RECORD_IS_FOLDED;
     match->aliases = fl_read_bytes(&cursor, match->is_folded ? fl_read_uleb(&cursor) : 0);
-    match->nodes = fl_read_bytes(&cursor, fl_read_uleb(&cursor));
+    match->nodes = fl_read_bytes(&cursor, fl_read_short_uleb(&cursor));
     match->finished = false;
     match->only_name.len = 0;
     target >>= flags & FL_RECORD_SHIFT_MASK;
@@ -107,9 +113,7 @@ FL_INLINE fl_str string_of(const fl_shard_strings *strings, uint64_t number) {
     if (strings->slices) {
         return number <= strings->slice_count ? strings->slices[number - 1] : FL_NO_STR;
     }
-    fl_cursor entry = fl_cursor_at(strings->offsets, (number - 1) * strings->offset_size, false);
-    uint64_t offset = fl_read_field(&entry, strings->offset_size);
-    return entry.failed ? FL_NO_STR : fl_index_text_at(strings->text, offset);
+    return fl_index_text_entry(strings->text, strings->first_entry + number - 1);
 }
 
 bool fl_match_next(fl_match *match, fl_level *level) {

@@ -10,9 +10,8 @@
 typedef struct {
     const fl_str *slices; /* when in memory */
     size_t slice_count;
-    fl_bytes offsets; /* when in an index */
-    unsigned offset_size;
-    const fl_index_text *text;
+    const fl_index_text *text; /* when in an index */
+    uint64_t first_entry;
 } fl_shard_strings;
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "index/text.h"
 
+#include "index/fields.h"
 #include "index/lz4.h"
 
 #include <sys/mman.h>
@@ -15,7 +16,7 @@ enum { WORDS_PER_BLOCK = FL_TEXT_BLOCK_SIZE / sizeof(uint64_t) };
 
 bool fl_index_text_open(fl_bytes part, fl_index_text *text) {
     fl_cursor cursor = fl_cursor_of(part);
-    *text = (fl_index_text){.plain.len = fl_read_u32(&cursor)};
+    text->plain.len = fl_read_u32(&cursor);
     text->block_count = fl_text_block_count(text->plain.len);
     text->block_bounds = fl_read_bytes(&cursor, (text->block_count + 1) * sizeof(uint32_t));
     text->blocks = fl_read_bytes(&cursor, fl_cursor_left(&cursor));
@@ -23,11 +24,12 @@ bool fl_index_text_open(fl_bytes part, fl_index_text *text) {
 }
 
 static size_t reserved_size(const fl_index_text *text) {
-    return text->block_count * (FL_TEXT_BLOCK_SIZE + sizeof(atomic_bool));
+    return text->block_count * (FL_TEXT_BLOCK_SIZE + sizeof(atomic_bool)) +
+           text->entry_count * sizeof *text->places;
 }
 
 bool fl_index_text_reserve(fl_index_text *text) {
-    if (!text->block_count) {
+    if (!reserved_size(text)) {
         return true;
     }
     /* Not fl_pages_alloc: with huge pages, a few names would make all of it resident. */
@@ -36,9 +38,10 @@ bool fl_index_text_reserve(fl_index_text *text) {
     if (memory == MAP_FAILED) {
         return false;
     }
-    text->plain.ptr = memory;
+    text->plain.ptr = text->block_count ? memory : text->plain.ptr;
     text->unpacked = memory;
-    text->is_unpacked = (atomic_bool *)(text->unpacked + text->block_count * WORDS_PER_BLOCK);
+    text->places = text->unpacked + text->block_count * WORDS_PER_BLOCK;
+    text->is_unpacked = (atomic_bool *)(text->places + text->entry_count);
     return true;
 }
 
@@ -75,10 +78,41 @@ UNSEEN_BY_TSAN static void fill_block(_Atomic uint64_t *place, const uint64_t *w
     }
 }
 
-void fl_index_text_unpack(const fl_index_text *text, size_t block) {
+static void unpack_block(const fl_index_text *text, size_t block) {
     uint64_t words[WORDS_PER_BLOCK + FL_LZ4_SLACK / sizeof(uint64_t)] = {0};
     if (read_block(text, block, (uint8_t *)words)) {
         fill_block(text->unpacked + block * WORDS_PER_BLOCK, words);
     }
     atomic_store_explicit(&text->is_unpacked[block], true, memory_order_release);
+}
+
+static fl_bytes unpacked_bytes(const fl_index_text *text, uint64_t offset, uint64_t size) {
+    fl_cursor cursor = fl_cursor_at(text->plain, offset, false);
+    fl_bytes bytes = fl_read_bytes(&cursor, fl_min(size, fl_cursor_left(&cursor)));
+    size_t end = fl_min(fl_text_block_count(offset + bytes.len), text->block_count);
+    for (size_t block = offset / FL_TEXT_BLOCK_SIZE; block < end; block++) {
+        if (!atomic_load_explicit(&text->is_unpacked[block], memory_order_acquire)) {
+            unpack_block(text, block);
+        }
+    }
+    return bytes;
+}
+
+fl_str fl_index_text_at(const fl_index_text *text, uint64_t offset) {
+    enum { MAX_LENGTH_SIZE = 5 };
+    fl_bytes head = unpacked_bytes(text, offset, MAX_LENGTH_SIZE);
+    fl_cursor cursor = fl_cursor_of(head);
+    uint64_t length = fl_read_uleb(&cursor);
+    return fl_bytes_as_str(
+        unpacked_bytes(text, offset + head.len - fl_cursor_left(&cursor), length));
+}
+
+fl_str fl_index_text_first_read(const fl_index_text *text, uint64_t entry) {
+    fl_cursor offset = fl_cursor_at(text->offsets, entry * text->offset_size, false);
+    fl_str string = fl_index_text_at(text, fl_read_field(&offset, text->offset_size));
+    if (string.len && text->plain.len <= UINT32_MAX) {
+        uint64_t start = (uint64_t)(string.ptr - (const char *)text->plain.ptr);
+        atomic_store_explicit(&text->places[entry], start << 32 | string.len, memory_order_release);
+    }
+    return string;
 }

@@ -60,7 +60,7 @@ bool fl_is_binary_of(const fl_identity *binary, const fl_identity *dsym) {
 size_t fl_debug_file_symbol_count(const fl_debug_file *file) {
     if (file->is_index) {
         /* Its functions would count those with no name too. */
-        return file->index.parts[FL_PART_STRING_OFFSETS].len / file->index.value_size;
+        return file->index.text.entry_count;
     }
     if (file->object.format == FL_OBJECT_BREAKPAD) {
         return fl_breakpad_symbol_count(&file->object);

@@ -95,6 +95,9 @@ static sample *make_sample(void) {
 }
 
 static void open_text(sample *s) {
+    s->text = (fl_index_text){.offsets = {(uint8_t *)s->offsets, sizeof s->offsets},
+                              .offset_size = sizeof s->offsets[0],
+                              .entry_count = STRING_COUNT};
     assert_true(fl_index_text_open(fl_str_as_bytes(fl_buffer_str(&s->part)), &s->text));
     assert_true(fl_index_text_reserve(&s->text));
 }
@@ -107,7 +110,7 @@ static void free_sample(sample *s) {
 static void *read_every_string(void *shared) {
     sample *s = shared;
     for (size_t i = 0; i < STRING_COUNT; i++) {
-        s->differences += !fl_str_eq(fl_index_text_at(&s->text, s->offsets[i]), s->strings[i]);
+        s->differences += !fl_str_eq(fl_index_text_entry(&s->text, i), s->strings[i]);
     }
     return NULL;
 }
@@ -131,6 +134,7 @@ TEST(a_damaged_block_loses_only_its_own_strings) {
     assert_true(fl_str_eq(fl_index_text_at(&s->text, s->offsets[STRING_COUNT - 1]),
                           s->strings[STRING_COUNT - 1]));
     assert_int_equal(fl_index_text_at(&s->text, UINT32_MAX).len, 0);
+    assert_int_equal(fl_index_text_entry(&s->text, STRING_COUNT).len, 0);
     fl_index_text_release(&s->text);
     free_sample(s);
 }
