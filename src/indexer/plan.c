@@ -155,6 +155,41 @@ static bool read_coverage(fl_plan *plan, fl_coverage *coverage) {
                                            : fl_dwarf_coverage_read(&plan->dwarf, coverage);
 }
 
+static bool names_several_functions(const fl_plan *plan, size_t first) {
+    const fl_symbol *symbols = plan->symbols.symbols.items;
+    size_t end = fl_min(plan->symbols.symbols.count, first + ALIASES_COMPARED);
+    for (size_t i = first + 1; i < end && symbols[i].address == symbols[first].address; i++) {
+        if (fl_function_key(fl_plan_symbol_name(plan, &symbols[i])) !=
+            fl_function_key(fl_plan_symbol_name(plan, &symbols[first]))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* GNU's linker points each unit's copy of an inline function at the one that it kept. That is no
+ * folding, so in ELF only the starts that have symbols of several functions count. */
+static bool keep_contested(fl_plan *plan, fl_ranges *claimed_twice) {
+    if (plan->identity.format != FL_OBJECT_ELF) {
+        plan->contested = *claimed_twice;
+        *claimed_twice = (fl_ranges){0};
+    }
+    const fl_symbol_list *symbols = &plan->symbols.symbols;
+    for (size_t i = 0; i < claimed_twice->count; i++) {
+        const fl_range *range = &claimed_twice->items[i];
+        for (size_t at = fl_symbol_table_seek(&plan->symbols, range->start);
+             at < symbols->count && symbols->items[at].address < range->end; at++) {
+            uint64_t address = symbols->items[at].address;
+            bool is_first = at == 0 || symbols->items[at - 1].address < address;
+            if (is_first && names_several_functions(plan, at) &&
+                !fl_vec_push(&plan->contested, (fl_range){address, address + 1, 0})) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 static bool divide(fl_plan *plan) {
     fl_coverage coverage = {0};
     size_t unit_count =
@@ -165,10 +200,8 @@ static bool divide(fl_plan *plan) {
     for (size_t i = 0; ok && i < code->count; i++) {
         ok = divide_section(&d, &code->items[i], &coverage.ranges);
     }
-    ok = ok && add_outranked(&d, &coverage.outranked);
+    ok = ok && add_outranked(&d, &coverage.outranked) && keep_contested(plan, &coverage.contested);
     plan->unreadable_units = coverage.unreadable_count;
-    plan->contested = coverage.contested;
-    coverage.contested = (fl_ranges){0};
     free(d.shard_of_unit);
     fl_coverage_free(&coverage);
     return ok && group_regions(plan);
@@ -261,21 +294,6 @@ fl_str fl_plan_symbol_name(const fl_plan *plan, const fl_symbol *symbol) {
                             fl_symbol_table_name(&plan->symbols, symbol));
 }
 
-/* GNU's linker points each unit's copy of an inline function at the one that it kept. That is no
- * folding, and would have a lookup decode all those units. */
 bool fl_plan_is_contested(const fl_plan *plan, uint64_t address) {
-    bool is_contested = fl_ranges_find(&plan->contested, address) != NULL;
-    if (!is_contested || plan->identity.format != FL_OBJECT_ELF) {
-        return is_contested;
-    }
-    const fl_symbol *symbols = plan->symbols.symbols.items;
-    size_t first = fl_symbol_table_seek(&plan->symbols, address);
-    size_t end = fl_min(plan->symbols.symbols.count, first + ALIASES_COMPARED);
-    for (size_t i = first + 1; i < end && symbols[i].address == address; i++) {
-        if (fl_function_key(fl_plan_symbol_name(plan, &symbols[i])) !=
-            fl_function_key(fl_plan_symbol_name(plan, &symbols[first]))) {
-            return true;
-        }
-    }
-    return false;
+    return fl_ranges_find(&plan->contested, address) != NULL;
 }

@@ -37,7 +37,7 @@ typedef struct {
     fl_ranges regions;       /* sorted, disjoint link-time ranges; each value is a shard's number */
     fl_ranges shard_regions; /* the same, grouped by shard */
     FL_VEC(fl_shard) shards;
-    fl_ranges contested;                  /* sorted and disjoint: what several units describe */
+    fl_ranges contested;                  /* sorted and disjoint: see fl_plan_is_contested */
     FL_VEC(fl_outranked_claim) outranked; /* sorted */
     size_t unreadable_units;
 } fl_plan;

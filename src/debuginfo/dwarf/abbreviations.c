@@ -96,6 +96,47 @@ static bool read_attributes(fl_abbreviation_compiler *compiler, fl_cursor *curso
     }
 }
 
+static fl_entry_role role_of(const fl_abbreviation *item) {
+    switch (item->slots ? item->tag : 0) {
+    case DW_TAG_subprogram:
+        return item->slots & (1U << FL_SLOT_HIGH_PC | 1U << FL_SLOT_RANGES) ? FL_ROLE_FUNCTION
+                                                                            : FL_ROLE_NONE;
+    case DW_TAG_inlined_subroutine:
+        return FL_ROLE_INLINED;
+    case DW_TAG_call_site:
+    case DW_TAG_GNU_call_site:
+        return FL_ROLE_CALL;
+    default:
+        return FL_ROLE_NONE;
+    }
+}
+
+/* Classes and functions are never leapt over: GCC keeps the code of lambdas deep inside them. */
+static bool can_leap(const fl_abbreviation_compiler *compiler, const fl_abbreviation *item) {
+    if (item->role != FL_ROLE_INLINED && item->role != FL_ROLE_CALL) {
+        return false;
+    }
+    const fl_dwarf_attribute *last = fl_vec_last(&compiler->attributes);
+    return last->name == DW_AT_sibling && last->form == DW_FORM_ref4;
+}
+
+static void tabulate_strides(fl_abbreviations *table) {
+    table->strides[false][0] = table->strides[true][0] = (fl_stride){1, -1};
+    for (uint64_t code = 1; code <= INT8_MAX; code++) {
+        const fl_abbreviation *item = fl_abbreviations_find(table, code);
+        if (!item || item->skip.step_count || item->skip.skip_before >= UINT8_MAX) {
+            continue;
+        }
+        fl_stride stride = {(uint8_t)(item->skip.skip_before + 1), (int8_t)item->has_children};
+        if (item->role != FL_ROLE_FUNCTION && !item->can_leap) {
+            table->strides[false][code] = stride;
+        }
+        if (item->role == FL_ROLE_NONE && item->tag != DW_TAG_subprogram) {
+            table->strides[true][code] = stride;
+        }
+    }
+}
+
 const fl_abbreviations *fl_abbreviations_compile(fl_abbreviation_compiler *compiler,
                                                  fl_cursor cursor, fl_dwarf_encoding encoding,
                                                  fl_arena *arena) {
@@ -109,9 +150,12 @@ const fl_abbreviations *fl_abbreviations_compile(fl_abbreviation_compiler *compi
         }
         item.read = item.skip;
         slot_chooser *choose = chooser_for(compiler, item.tag);
-        if ((choose &&
-             !compile_program(compiler, encoding, arena, choose, &item.slots, &item.read)) ||
-            (!cursor.failed && !fl_vec_push(&compiler->abbreviations, item))) {
+        if (choose && !compile_program(compiler, encoding, arena, choose, &item.slots, &item.read)) {
+            return NULL;
+        }
+        item.role = (uint8_t)role_of(&item);
+        item.can_leap = can_leap(compiler, &item);
+        if (!cursor.failed && !fl_vec_push(&compiler->abbreviations, item)) {
             return NULL;
         }
     }
@@ -121,7 +165,11 @@ const fl_abbreviations *fl_abbreviations_compile(fl_abbreviation_compiler *compi
     fl_abbreviations table = {.count = compiler->abbreviations.count};
     table.items =
         fl_arena_copy(arena, compiler->abbreviations.items, table.count, sizeof(fl_abbreviation));
-    return table.items ? fl_arena_copy(arena, &table, 1, sizeof table) : NULL;
+    if (!table.items) {
+        return NULL;
+    }
+    tabulate_strides(&table);
+    return fl_arena_copy(arena, &table, 1, sizeof table);
 }
 
 void fl_abbreviation_compiler_free(fl_abbreviation_compiler *compiler) {

@@ -41,18 +41,31 @@ typedef struct {
     uint32_t step_count, skip_before;
 } fl_dwarf_program;
 
+/* What an entry is to a reader of code. A function has addresses. */
+typedef enum { FL_ROLE_NONE, FL_ROLE_FUNCTION, FL_ROLE_INLINED, FL_ROLE_CALL } fl_entry_role;
+
 typedef struct {
     uint64_t code;
     fl_dwarf_program skip;
     fl_dwarf_program read; /* fills no slot for a tag that is never read */
     uint32_t tag;
     uint32_t slots; /* one bit for each that `read` fills */
+    uint8_t role;
     bool has_children;
+    /* No function can lie among its children, and its last 4 bytes give its sibling. */
+    bool can_leap;
 } fl_abbreviation;
+
+/* How to pass an entry by its first byte alone. The size is 0 where that cannot be done. */
+typedef struct {
+    uint8_t size;
+    int8_t depth_change;
+} fl_stride;
 
 typedef struct {
     const fl_abbreviation *items; /* sorted by code */
     size_t count;
+    fl_stride strides[2][UINT8_MAX + 1]; /* outside a function, and inside one */
 } fl_abbreviations;
 
 typedef struct {

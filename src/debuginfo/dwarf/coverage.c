@@ -63,7 +63,7 @@ static bool add_line_sequences(survey *s, const fl_dwarf_unit *unit, const fl_dw
     header->paths = &s->paths;
     bool ok = fl_unit_info_reset(&s->info);
     if (ok && fl_line_header_read(header, unit, root) &&
-        fl_line_program_run(&s->decoder.line_machine, header)) {
+        fl_line_program_run(&s->decoder.line_machine, header, NULL)) {
         for (size_t i = 0; ok && i < sequences->count; i++) {
             fl_range range = sequences->items[i];
             range.value = fl_claim(FROM_LINES, number);

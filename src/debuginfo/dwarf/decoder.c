@@ -4,7 +4,6 @@
 #include "debuginfo/dwarf/twin_lines.h"
 
 enum { MAX_DEPTH = 4096, MAX_NAME_REFERENCES = 16 };
-enum { CODE_SLOTS = 1 << FL_SLOT_HIGH_PC | 1 << FL_SLOT_RANGES };
 enum { NAME_SLOTS = 1 << FL_SLOT_NAME | 1 << FL_SLOT_LINKAGE_NAME };
 
 typedef struct {
@@ -110,6 +109,15 @@ static void move_to_twin(const walk *w, const fl_range *twin, size_t first_range
     decoder->layers.count = first_range;
 }
 
+static bool is_in_focus(const fl_dwarf_decoder *decoder, size_t first_range) {
+    for (size_t i = first_range; i < decoder->layers.count; i++) {
+        if (fl_focus_touches(decoder->focus, decoder->layers.items[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Returns the scope that the entry's children lie in. */
 static uint32_t add_scope(const walk *w, const fl_dwarf_entry *entry, uint64_t offset,
                           uint32_t parent) {
@@ -123,7 +131,8 @@ static uint32_t add_scope(const walk *w, const fl_dwarf_entry *entry, uint64_t o
         scope.call_line = (uint32_t)fl_entry_number(entry, FL_SLOT_CALL_LINE);
         scope.call_file =
             fl_line_header_path(&decoder->line_header, fl_entry_number(entry, FL_SLOT_CALL_FILE));
-    } else if (decoder->layers.count == first_range) {
+    } else if (!is_in_focus(decoder, first_range)) {
+        decoder->layers.count = first_range;
         return FL_NO_SCOPE;
     } else if (!is_new_function(decoder, &decoder->layers.items[first_range])) {
         add_twin(w, number, decoder->layers.items[first_range]);
@@ -150,64 +159,96 @@ static void add_call(const walk *w, const fl_dwarf_entry *entry) {
     }
 }
 
-typedef enum { SKIPPED, SCOPE, CALL } entry_role;
+/* The entries that are open around the current one and change its scope. */
+typedef struct {
+    uint32_t depth, scope;
+} level;
 
-FL_INLINE entry_role role_of(const fl_abbreviation *abbreviation, bool is_in_code,
-                             bool wants_calls) {
-    if (!abbreviation->slots) {
-        return SKIPPED;
+/* Passes entries of known size that mean nothing here, without a branch that depends on them, and
+ * stops when the depth falls to `floor`. Gives the new depth. */
+FL_INLINE size_t pass_plain_entries(fl_cursor *cursor, const fl_stride *strides, size_t depth,
+                                    size_t floor) {
+    while (depth > floor && depth <= MAX_DEPTH && fl_cursor_left(cursor) > UINT8_MAX) {
+        fl_stride stride = strides[*cursor->at];
+        if (!stride.size) {
+            break;
+        }
+        cursor->at += stride.size;
+        depth += (size_t)stride.depth_change;
     }
-    switch (abbreviation->tag) {
-    case DW_TAG_subprogram:
-        return abbreviation->slots & CODE_SLOTS ? SCOPE : SKIPPED;
-    case DW_TAG_inlined_subroutine:
-        return is_in_code ? SCOPE : SKIPPED;
-    case DW_TAG_call_site:
-    case DW_TAG_GNU_call_site:
-        return is_in_code && wants_calls ? CALL : SKIPPED;
-    default:
-        return SKIPPED;
+    return depth;
+}
+
+/* Moves from the end of an entry's attributes past its children, if it says where they end. */
+FL_INLINE bool leap_children(fl_cursor *cursor, const fl_dwarf_unit *unit,
+                             const fl_abbreviation *abbreviation) {
+    if (!abbreviation->can_leap || cursor->failed) {
+        return false;
     }
+    fl_cursor last = *cursor;
+    last.at -= sizeof(uint32_t);
+    uint64_t here = unit->header->end - fl_cursor_left(cursor);
+    uint64_t distance = unit->header->offset + fl_read_u32(&last) - here;
+    return distance <= fl_cursor_left(cursor) && fl_skip(cursor, distance);
+}
+
+/* Reads an entry that is a scope or a call. Gives the scope that its children lie in. */
+FL_INLINE uint32_t add_entry(const walk *w, fl_cursor *cursor, const fl_abbreviation *abbreviation,
+                             uint64_t offset, uint32_t scope) {
+    fl_dwarf_entry entry;
+    fl_entry_read(cursor, w->unit, abbreviation, &entry);
+    if (abbreviation->role != FL_ROLE_CALL) {
+        return add_scope(w, &entry, offset, scope);
+    }
+    add_call(w, &entry);
+    return scope;
 }
 
 /* False when the entries are damaged. */
 static bool read_scopes(const walk *w) {
     const fl_dwarf_unit *unit = w->unit;
-    const fl_abbreviations table = *unit->abbreviations;
+    const fl_abbreviations *table = unit->abbreviations;
     fl_cursor cursor = fl_unit_cursor(unit, unit->header->first_entry);
-    uint32_t enclosing[MAX_DEPTH + 2];
+    level levels[MAX_DEPTH + 2];
+    level *top = levels;
     size_t depth = 0;
-    bool wants_calls = w->decoder->subject == FL_DECODE_CALLS;
-    enclosing[0] = FL_NO_SCOPE;
+    unsigned roles_in_code = 1U << FL_ROLE_FUNCTION | 1U << FL_ROLE_INLINED |
+                             (unsigned)(w->decoder->subject != FL_DECODE_LINES) << FL_ROLE_CALL;
+    *top = (level){0, FL_NO_SCOPE};
     do {
-        size_t left = fl_cursor_left(&cursor);
+        uint64_t offset = unit->header->end - fl_cursor_left(&cursor);
         uint64_t code = fl_read_uleb(&cursor);
-        if (code == 0) {
-            depth -= depth > 0;
-            continue;
-        }
-        const fl_abbreviation *abbreviation = fl_abbreviations_find(&table, code);
-        if (FL_UNLIKELY(!abbreviation || depth > MAX_DEPTH)) {
+        const fl_abbreviation *abbreviation = code ? fl_abbreviations_find(table, code) : NULL;
+        if (FL_UNLIKELY(code && (!abbreviation || depth > MAX_DEPTH))) {
             return false;
         }
-        uint32_t scope = abbreviation->tag == DW_TAG_subprogram ? FL_NO_SCOPE : enclosing[depth];
-        entry_role role = role_of(abbreviation, scope != FL_NO_SCOPE, wants_calls);
-        if (role == SKIPPED) {
-            fl_entry_skip(&cursor, unit, abbreviation);
-        } else {
-            fl_dwarf_entry entry;
-            fl_entry_read(&cursor, unit, abbreviation, &entry);
-            if (role == SCOPE) {
-                scope = add_scope(w, &entry, unit->header->end - left, scope);
+        if (abbreviation) {
+            uint32_t scope = abbreviation->tag == DW_TAG_subprogram ? FL_NO_SCOPE : top->scope;
+            unsigned roles = scope == FL_NO_SCOPE ? 1U << FL_ROLE_FUNCTION : roles_in_code;
+            bool is_open = abbreviation->has_children;
+            if (roles >> abbreviation->role & 1) {
+                scope = add_entry(w, &cursor, abbreviation, offset, scope);
+                if (w->decoder->layers.count + w->decoder->twin_layers.count > w->max_ranges) {
+                    return false;
+                }
             } else {
-                add_call(w, &entry);
+                fl_entry_skip(&cursor, unit, abbreviation);
+                is_open = is_open && !leap_children(&cursor, unit, abbreviation);
             }
-            if (w->decoder->layers.count + w->decoder->twin_layers.count > w->max_ranges) {
-                return false;
+            if (is_open && scope != top->scope) {
+                *++top = (level){(uint32_t)depth, scope};
+            }
+            depth += is_open;
+        } else {
+            depth -= depth > 0;
+        }
+        for (;; top--) {
+            depth = pass_plain_entries(&cursor, table->strides[top->scope != FL_NO_SCOPE], depth,
+                                       top->depth);
+            if (depth > top->depth || top == levels) {
+                break;
             }
         }
-        enclosing[depth + 1] = scope;
-        depth += abbreviation->has_children;
     } while (depth > 0 && fl_cursor_left(&cursor));
     /* Linkers may pad a unit, but only with zeros. */
     return !cursor.failed && (!fl_cursor_left(&cursor) || fl_read_u8(&cursor) == 0);
@@ -217,8 +258,8 @@ static void decode_unit(fl_dwarf_decoder *decoder, const fl_dwarf_unit *unit,
                         const fl_dwarf_entry *root, fl_unit_info *info) {
     info->language = language_of(fl_entry_number(root, FL_SLOT_LANGUAGE));
     if (!fl_line_header_read(&decoder->line_header, unit, root) ||
-        (decoder->subject == FL_DECODE_LINES &&
-         !fl_line_program_run(&decoder->line_machine, &decoder->line_header))) {
+        (decoder->subject != FL_DECODE_CALLS &&
+         !fl_line_program_run(&decoder->line_machine, &decoder->line_header, decoder->focus))) {
         info->is_damaged = true;
         info->rows.count = 0;
     }

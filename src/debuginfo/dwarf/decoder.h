@@ -5,11 +5,12 @@
 #include "debuginfo/dwarf/unit_cache.h"
 
 /* What to decode besides the scopes. */
-typedef enum { FL_DECODE_LINES, FL_DECODE_CALLS } fl_dwarf_subject;
+typedef enum { FL_DECODE_LINES, FL_DECODE_CALLS, FL_DECODE_BOTH } fl_dwarf_subject;
 
 /* One thread's working memory, for one file. A zeroed decoder is ready. */
 typedef struct {
     fl_dwarf_subject subject;
+    const fl_focus *focus;
     fl_unit_cache cache;
     fl_line_header line_header;
     fl_line_machine line_machine;

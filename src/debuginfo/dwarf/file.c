@@ -3,10 +3,12 @@
 #include "base/pages.h"
 #include "io/compression.h"
 #include "io/parallel.h"
+#include "io/parallel_zlib.h"
 #include "object/object.h"
 
 /* Deflate cannot pack tighter than 1,032 to 1, and real DWARF packs about 4 to 1. */
 enum { MAX_PACKING_RATIO = 2000, ALWAYS_ALLOWED_SIZE = 1 << 20 };
+enum { PIECE_SIZE = 4 << 20 };
 #define MAX_UNPACKED_SIZE ((uint64_t)32 << 30)
 
 static const char *const section_names[FL_DEBUG_SECTION_COUNT] = {
@@ -18,6 +20,12 @@ typedef struct {
     const fl_section *packed[FL_DEBUG_SECTION_COUNT];
     const char *problems[FL_DEBUG_SECTION_COUNT];
 } unpacking;
+
+static bool unpack_zlib(fl_bytes packed, uint8_t *output, size_t size) {
+    unsigned threads = fl_thread_count(0, packed.len / PIECE_SIZE);
+    return (threads > 1 && fl_unpack_zlib_in_pieces(packed, output, size, threads, PIECE_SIZE)) ||
+           fl_unpack_zlib(packed, output, size);
+}
 
 const char *fl_dwarf_unpack_section(const fl_section *section, fl_bytes *contents) {
     if (section->compression == FL_UNKNOWN_COMPRESSION) {
@@ -33,7 +41,7 @@ const char *fl_dwarf_unpack_section(const fl_section *section, fl_bytes *content
     }
     *contents = (fl_bytes){output, section->size};
     bool unpacked = section->compression == FL_ZLIB
-                        ? fl_unpack_zlib(section->data, output, section->size)
+                        ? unpack_zlib(section->data, output, section->size)
                         : fl_unpack_zstd(section->data, output, section->size);
     return unpacked ? NULL : "is damaged and cannot be decompressed";
 }

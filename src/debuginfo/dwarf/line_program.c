@@ -8,6 +8,7 @@ typedef struct {
 typedef struct {
     fl_line_machine *machine;
     fl_line_header *header;
+    const fl_focus *focus;
     fl_line_row *rows;
     size_t count, sequence_start;
     uint64_t address;
@@ -24,7 +25,8 @@ FL_INLINE void end_sequence(state *s, uint64_t end) {
         s->count--;
     }
     if (s->count > s->sequence_start &&
-        fl_dwarf_is_code(s->header->unit->dwarf, s->rows[s->sequence_start].address)) {
+        fl_dwarf_is_code(s->header->unit->dwarf, s->rows[s->sequence_start].address) &&
+        fl_focus_touches(s->focus, (fl_range){s->rows[s->sequence_start].address, end, 0})) {
         fl_range sequence = {s->rows[s->sequence_start].address, end,
                              sequence_value(s->sequence_start, s->count - s->sequence_start)};
         s->header->out_of_memory |= !fl_vec_push(&s->machine->sequences, sequence);
@@ -156,7 +158,7 @@ static bool reorder(fl_line_machine *machine, fl_line_rows *rows) {
     return true;
 }
 
-bool fl_line_program_run(fl_line_machine *machine, fl_line_header *header) {
+bool fl_line_program_run(fl_line_machine *machine, fl_line_header *header, const fl_focus *focus) {
     fl_line_rows *rows = &header->info->rows;
     fl_cursor program = header->program;
     machine->sequences.count = machine->reordered.count = rows->count = 0;
@@ -172,7 +174,7 @@ bool fl_line_program_run(fl_line_machine *machine, fl_line_header *header) {
     special_opcode specials[UINT8_MAX + 1];
     tabulate_specials(header, specials);
     uint8_t opcode_base = header->opcode_base;
-    state s = {.machine = machine, .header = header, .rows = rows->items};
+    state s = {.machine = machine, .header = header, .focus = focus, .rows = rows->items};
     start_sequence(&s);
     while (fl_cursor_left(&program)) {
         uint8_t opcode = fl_read_u8(&program);
