@@ -42,8 +42,26 @@ typedef struct {
     uint64_t load_address;
 } request;
 
+static void prepare_words(const request *r, fl_str words) {
+    uint64_t offsets[FL_ON_DEMAND_BATCH];
+    size_t count = 0;
+    for (fl_str word = fl_str_next_word(&words); word.len; word = fl_str_next_word(&words)) {
+        if (fl_parse_address(word, &offsets[count])) {
+            offsets[count++] -= r->load_address;
+        }
+        if (count == FL_ON_DEMAND_BATCH) {
+            fl_on_demand_prepare(r->symbols->on_demand, offsets, count);
+            count = 0;
+        }
+    }
+    fl_on_demand_prepare(r->symbols->on_demand, offsets, count);
+}
+
 static void answer_words(void *context, fl_str words, fl_buffer *output) {
     const request *r = context;
+    if (r->symbols->on_demand) {
+        prepare_words(r, words);
+    }
     for (fl_str word = fl_str_next_word(&words); word.len; word = fl_str_next_word(&words)) {
         uint64_t address = 0;
         if (!fl_parse_address(word, &address) ||
@@ -97,9 +115,13 @@ static bool answer_all(request *r, size_t count, char **addresses, fl_error *err
     if (r->prints_header) {
         put_header(&output, r);
     }
+    fl_buffer words = {0};
     for (size_t i = 0; i < count; i++) {
-        answer_words(r, fl_str_of(addresses[i]), &output);
+        fl_printf(&words, "%s ", addresses[i]);
     }
+    answer_words(r, fl_buffer_str(&words), &output);
+    output.failed |= words.failed;
+    fl_buffer_free(&words);
     bool ok = fl_flush_to_stdout(&output, error);
     fl_buffer_free(&output);
     if (!ok || (count && !r->address_file)) {

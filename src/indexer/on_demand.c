@@ -1,14 +1,18 @@
 #include "indexer/on_demand.h"
 
 #include "indexer/shard_encoder.h"
+#include "io/parallel.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 
+enum { MAX_ENCODERS = 8 };
+
 struct fl_on_demand {
     const fl_plan *plan;
     pthread_mutex_t encoder_lock;
-    fl_shard_encoder encoder;
+    /* A lookup uses the first. The others work only while their owner holds the lock for a batch. */
+    fl_shard_encoder *encoders[MAX_ENCODERS];
     fl_map calls; /* by shard, under the lock */
     _Atomic(const fl_encoded_shard *) shards[];
 };
@@ -24,24 +28,80 @@ fl_on_demand *fl_on_demand_create(const fl_plan *plan) {
 }
 
 void fl_on_demand_destroy(fl_on_demand *on_demand) {
-    if (on_demand) {
-        fl_shard_encoder_free(&on_demand->encoder);
-        fl_map_free(&on_demand->calls);
-        pthread_mutex_destroy(&on_demand->encoder_lock);
-        free(on_demand);
+    if (!on_demand) {
+        return;
+    }
+    for (size_t i = 0; i < MAX_ENCODERS; i++) {
+        if (on_demand->encoders[i]) {
+            fl_shard_encoder_free(on_demand->encoders[i]);
+            free(on_demand->encoders[i]);
+        }
+    }
+    fl_map_free(&on_demand->calls);
+    pthread_mutex_destroy(&on_demand->encoder_lock);
+    free(on_demand);
+}
+
+/* NULL when out of memory. */
+static fl_shard_encoder *encoder_of(fl_on_demand *on_demand, unsigned worker) {
+    if (!on_demand->encoders[worker]) {
+        on_demand->encoders[worker] = calloc(1, sizeof(fl_shard_encoder));
+    }
+    return on_demand->encoders[worker];
+}
+
+static void encode_if_missing(fl_on_demand *on_demand, unsigned worker, size_t number) {
+    fl_shard_encoder *encoder = encoder_of(on_demand, worker);
+    if (encoder && !atomic_load(&on_demand->shards[number])) {
+        atomic_store(&on_demand->shards[number], fl_shard_encode(encoder, on_demand->plan, number));
     }
 }
 
 static const fl_encoded_shard *encoded(fl_on_demand *on_demand, size_t number) {
-    const fl_encoded_shard *shard = atomic_load(&on_demand->shards[number]);
-    if (!shard) {
+    if (!atomic_load(&on_demand->shards[number])) {
         pthread_mutex_lock(&on_demand->encoder_lock);
-        shard = atomic_load(&on_demand->shards[number]);
-        shard = shard ? shard : fl_shard_encode(&on_demand->encoder, on_demand->plan, number);
-        atomic_store(&on_demand->shards[number], shard);
+        encode_if_missing(on_demand, 0, number);
         pthread_mutex_unlock(&on_demand->encoder_lock);
     }
-    return shard;
+    return atomic_load(&on_demand->shards[number]);
+}
+
+typedef struct {
+    fl_on_demand *on_demand;
+    size_t numbers[FL_ON_DEMAND_BATCH];
+    size_t count;
+} batch;
+
+static void encode_job(void *context, unsigned worker, size_t index) {
+    batch *b = context;
+    encode_if_missing(b->on_demand, worker, b->numbers[index]);
+}
+
+static bool is_in_batch(const batch *b, size_t number) {
+    for (size_t i = 0; i < b->count; i++) {
+        if (b->numbers[i] == number) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void fl_on_demand_prepare(fl_on_demand *on_demand, const uint64_t *offsets, size_t count) {
+    const fl_plan *plan = on_demand->plan;
+    batch b = {.on_demand = on_demand};
+    for (size_t i = 0; i < count && b.count < FL_ON_DEMAND_BATCH; i++) {
+        const fl_range *region =
+            fl_ranges_find(&plan->regions, plan->identity.link_address + offsets[i]);
+        if (region && plan->shards.items[region->value].unit_number != FL_NO_UNIT &&
+            !atomic_load(&on_demand->shards[region->value]) && !is_in_batch(&b, region->value)) {
+            b.numbers[b.count++] = region->value;
+        }
+    }
+    if (b.count > 1) {
+        pthread_mutex_lock(&on_demand->encoder_lock);
+        fl_parallel_for(b.count, fl_thread_count(0, fl_min(b.count, MAX_ENCODERS)), encode_job, &b);
+        pthread_mutex_unlock(&on_demand->encoder_lock);
+    }
 }
 
 static bool find_in_record(const fl_encoded_shard *shard, const fl_function_entry *function,
@@ -101,11 +161,24 @@ bool fl_on_demand_visit_twins(fl_on_demand *on_demand, uint64_t function_offset,
     return true;
 }
 
+/* NULL when out of memory. */
+static const fl_shard_calls *read_calls(fl_shard_encoder *encoder, const fl_plan *plan,
+                                        size_t number) {
+    if (!encoder || !fl_unit_source_decode(&encoder->source, plan, number, FL_DECODE_CALLS,
+                                           &encoder->results, &encoder->info)) {
+        return NULL;
+    }
+    fl_shard_calls calls = {encoder->info.calls.items, encoder->info.calls.count};
+    fl_shard_calls_narrow(&calls, plan, number, NULL);
+    calls.items = fl_arena_copy(&encoder->results, calls.items, calls.count, sizeof(fl_call));
+    return calls.items ? fl_arena_copy(&encoder->results, &calls, 1, sizeof calls) : NULL;
+}
+
 static const fl_shard_calls *calls_of(fl_on_demand *on_demand, size_t number) {
     pthread_mutex_lock(&on_demand->encoder_lock);
     const fl_shard_calls *calls = fl_map_get_pointer(&on_demand->calls, number);
     if (!calls) {
-        calls = fl_shard_read_calls(&on_demand->encoder, on_demand->plan, number, NULL);
+        calls = read_calls(encoder_of(on_demand, 0), on_demand->plan, number);
         calls = calls && fl_map_put(&on_demand->calls, number, (uintptr_t)calls) ? calls : NULL;
     }
     pthread_mutex_unlock(&on_demand->encoder_lock);

@@ -5,17 +5,21 @@
 #include "debuginfo/formats.h"
 #include "debuginfo/function_key.h"
 #include "indexer/image_symbols.h"
+#include "io/parallel.h"
 #include "object/object.h"
 
 /* Small enough that a first answer from a file with only symbols reads few of their names. */
 enum { SYMBOLS_PER_SHARD = 1024 };
-enum { NAMES_SAMPLED = 16, ALIASES_COMPARED = 16 };
+enum { NAMES_SAMPLED = 16, ALIASES_COMPARED = 16, SYMBOL_BYTES_WORTH_A_THREAD = 256 << 10 };
+/* These are read side by side. */
+enum { DWARF_PART, SYMBOLS_PART, PART_COUNT };
 
 typedef struct {
     fl_plan *plan;
     size_t *shard_of_unit; /* plus 1 */
     size_t symbol_shard;   /* plus 1: the one being filled */
     size_t symbols_in_shard;
+    size_t next_symbol;
 } division;
 
 fl_identity fl_identity_of(const fl_object *object, fl_str name) {
@@ -62,7 +66,8 @@ static bool add_region(fl_plan *plan, size_t *shard_plus_one, size_t unit_number
 /* Code that no unit covers. It needs a region only from its first symbol on. */
 static bool add_uncovered(division *d, uint64_t start, uint64_t end) {
     const fl_symbol_list *symbols = &d->plan->symbols.symbols;
-    size_t at = start < end ? fl_symbol_table_seek(&d->plan->symbols, start) : symbols->count;
+    d->next_symbol = fl_symbol_table_seek_on(&d->plan->symbols, d->next_symbol, start);
+    size_t at = d->next_symbol;
     while (at < symbols->count && symbols->items[at].address < end) {
         if (d->symbols_in_shard >= SYMBOLS_PER_SHARD) {
             d->symbol_shard = d->symbols_in_shard = 0;
@@ -86,6 +91,7 @@ static bool add_uncovered(division *d, uint64_t start, uint64_t end) {
 
 static bool divide_section(division *d, const fl_range *section, const fl_ranges *covered) {
     uint64_t at = section->start;
+    d->next_symbol = 0;
     size_t next = fl_vec_count_up_to(covered, at);
     next -= next > 0 && covered->items[next - 1].end > at;
     for (; next < covered->count && covered->items[next].start < section->end; next++) {
@@ -146,13 +152,13 @@ static bool read_map_coverage(const fl_debug_map *map, fl_coverage *coverage) {
     return ok;
 }
 
+/* DWARF's is in `coverage` already, and is empty where these others apply. */
 static bool read_coverage(fl_plan *plan, fl_coverage *coverage) {
     if (plan->outline.unit_count) {
         coverage->unreadable_count = plan->outline.unreadable_count;
         return fl_coverage_settle(coverage, &plan->outline.claims);
     }
-    return plan->debug_map.functions.count ? read_map_coverage(&plan->debug_map, coverage)
-                                           : fl_dwarf_coverage_read(&plan->dwarf, coverage);
+    return !plan->debug_map.functions.count || read_map_coverage(&plan->debug_map, coverage);
 }
 
 static bool names_several_functions(const fl_plan *plan, size_t first) {
@@ -190,20 +196,18 @@ static bool keep_contested(fl_plan *plan, fl_ranges *claimed_twice) {
     return true;
 }
 
-static bool divide(fl_plan *plan) {
-    fl_coverage coverage = {0};
+static bool divide(fl_plan *plan, fl_coverage *coverage) {
     size_t unit_count =
         plan->dwarf.units.headers.count + plan->debug_map.objects.count + plan->outline.unit_count;
     const fl_ranges *code = plan->outline.code.count ? &plan->outline.code : &plan->dwarf.code;
     division d = {.plan = plan, .shard_of_unit = calloc(unit_count + 1, sizeof(size_t))};
-    bool ok = d.shard_of_unit && read_coverage(plan, &coverage);
+    bool ok = d.shard_of_unit && read_coverage(plan, coverage);
     for (size_t i = 0; ok && i < code->count; i++) {
-        ok = divide_section(&d, &code->items[i], &coverage.ranges);
+        ok = divide_section(&d, &code->items[i], &coverage->ranges);
     }
-    ok = ok && add_outranked(&d, &coverage.outranked) && keep_contested(plan, &coverage.contested);
-    plan->unreadable_units = coverage.unreadable_count;
+    ok = ok && add_outranked(&d, &coverage->outranked) && keep_contested(plan, &coverage->contested);
+    plan->unreadable_units = coverage->unreadable_count;
     free(d.shard_of_unit);
-    fl_coverage_free(&coverage);
     return ok && group_regions(plan);
 }
 
@@ -244,21 +248,61 @@ static bool find_executable(fl_plan *plan, const fl_object *image) {
                                     : fl_object_executable_segments(image, &plan->executable);
 }
 
+typedef struct {
+    fl_plan *plan;
+    const fl_plan_inputs *inputs;
+    const fl_object *image;
+    fl_coverage coverage;
+    bool is_read[PART_COUNT];
+    fl_error errors[PART_COUNT];
+} opening;
+
+static bool read_dwarf(opening *o, fl_error *error) {
+    fl_plan *plan = o->plan;
+    const fl_plan_inputs *inputs = o->inputs;
+    if (!fl_dwarf_open(&plan->dwarf, inputs->debug, error) ||
+        (inputs->supplement && !fl_dwarf_open(&plan->supplement, inputs->supplement, error))) {
+        return false;
+    }
+    plan->dwarf.supplement = inputs->supplement ? &plan->supplement : NULL;
+    return (fl_hidden_names_read(&plan->dwarf.hidden_names, inputs->symbol_map) &&
+            fl_dwarf_coverage_read(&plan->dwarf, &o->coverage)) ||
+           fl_fail_memory(error);
+}
+
+static void read_part(void *context, unsigned worker, size_t part) {
+    (void)worker;
+    opening *o = context;
+    o->is_read[part] = part == DWARF_PART
+                           ? read_dwarf(o, &o->errors[part])
+                           : read_symbols(o->plan, o->inputs->debug, o->image, &o->errors[part]);
+}
+
+static bool read_and_divide(opening *o, fl_error *error) {
+    const fl_object *debug = o->inputs->debug;
+    bool has_dwarf = fl_object_has_dwarf(debug);
+    bool is_large = has_dwarf && debug->symbol_entries.len >= SYMBOL_BYTES_WORTH_A_THREAD;
+    fl_parallel_for(PART_COUNT, is_large ? fl_thread_count(0, PART_COUNT) : 1, read_part, o);
+    for (size_t part = 0; part < PART_COUNT; part++) {
+        if (!o->is_read[part]) {
+            return fl_fail(error, "%s", o->errors[part].message);
+        }
+    }
+    return ((has_dwarf || o->inputs->ignores_debug_map ||
+             fl_debug_map_read(&o->plan->debug_map, o->image)) &&
+            divide(o->plan, &o->coverage) && find_executable(o->plan, o->image)) ||
+           fl_fail_memory(error);
+}
+
 bool fl_plan_open(fl_plan *plan, const fl_plan_inputs *inputs, fl_error *error) {
     const fl_object *image = inputs->binary ? inputs->binary : inputs->debug;
     *plan = (fl_plan){.identity = fl_identity_of(image, inputs->name), .path = inputs->path};
     plan->identity.features |= fl_identity_of(inputs->debug, inputs->name).features;
-    if (!fl_dwarf_open(&plan->dwarf, inputs->debug, error) ||
-        (inputs->supplement && !fl_dwarf_open(&plan->supplement, inputs->supplement, error)) ||
-        !read_symbols(plan, inputs->debug, image, error)) {
+    opening o = {.plan = plan, .inputs = inputs, .image = image};
+    bool is_divided = read_and_divide(&o, error);
+    fl_coverage_free(&o.coverage);
+    if (!is_divided) {
         return false;
-    }
-    plan->dwarf.supplement = inputs->supplement ? &plan->supplement : NULL;
-    if (!fl_hidden_names_read(&plan->dwarf.hidden_names, inputs->symbol_map) ||
-        (!fl_object_has_dwarf(inputs->debug) && !inputs->ignores_debug_map &&
-         !fl_debug_map_read(&plan->debug_map, image)) ||
-        !divide(plan) || !find_executable(plan, image)) {
-        return fl_fail_memory(error);
     }
     plan->identity.features &= ~(unsigned)FL_HAS_DEBUG_MAP;
     plan->identity.features |=
@@ -292,6 +336,11 @@ void fl_plan_close(fl_plan *plan) {
 fl_str fl_plan_symbol_name(const fl_plan *plan, const fl_symbol *symbol) {
     return fl_reveal_symbol(&plan->dwarf.hidden_names,
                             fl_symbol_table_name(&plan->symbols, symbol));
+}
+
+bool fl_plan_is_in_shard(const fl_plan *plan, uint64_t address, size_t shard) {
+    const fl_range *region = fl_ranges_find(&plan->regions, address);
+    return region && region->value == shard;
 }
 
 bool fl_plan_is_contested(const fl_plan *plan, uint64_t address) {

@@ -60,6 +60,8 @@ void fl_plan_close(fl_plan *plan);
 /* Empty for a symbol with no name, and for a hidden one that no map reveals. */
 fl_str fl_plan_symbol_name(const fl_plan *plan, const fl_symbol *symbol);
 
+bool fl_plan_is_in_shard(const fl_plan *plan, uint64_t address, size_t shard);
+
 /* Whether several units describe different functions at this link-time address. */
 bool fl_plan_is_contested(const fl_plan *plan, uint64_t address);
 

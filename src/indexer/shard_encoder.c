@@ -240,7 +240,7 @@ static bool encode_gap(sweep *s, uint64_t at, uint64_t limit) {
 static bool encode_region(sweep *s, const fl_range *region) {
     const fl_ranges *spans = s->spans;
     bool ok = true;
-    s->symbol = fl_symbol_table_seek(&s->plan->symbols, region->start);
+    s->symbol = fl_symbol_table_seek_on(&s->plan->symbols, s->symbol, region->start);
     for (uint64_t at = region->start; ok && at < region->end;) {
         while (s->span < spans->count && spans->items[s->span].end <= at) {
             s->span++;
@@ -255,11 +255,6 @@ static bool encode_region(sweep *s, const fl_range *region) {
         }
     }
     return ok;
-}
-
-static bool is_in_shard(const fl_plan *plan, uint64_t address, size_t shard) {
-    const fl_range *region = fl_ranges_find(&plan->regions, address);
-    return region && region->value == shard;
 }
 
 /* `twin.value` is where its code lies among the spans and rows of `from`. */
@@ -289,7 +284,7 @@ static bool encode_twins(const sweep *s, size_t shard) {
         bool continues = i && span[-1].end == span->start &&
                          function_of(info, span - 1) == function_of(info, span);
         if (!continues && fl_plan_is_contested(s->plan, span->start) &&
-            !is_in_shard(s->plan, span->start, shard)) {
+            !fl_plan_is_in_shard(s->plan, span->start, shard)) {
             ok = encode_twin(*s, (fl_range){span->start, UINT64_MAX, span->start});
         }
     }
@@ -302,7 +297,7 @@ static bool encode_twins(const sweep *s, size_t shard) {
         bool is_variant = key_of(info, fl_ranges_find(&info->twin_spans, twin.value)) ==
                           key_of(info, fl_ranges_find(&info->spans, twin.start));
         bool is_reached =
-            is_in_shard(s->plan, twin.start, shard) || fl_plan_is_contested(s->plan, twin.start);
+            fl_plan_is_in_shard(s->plan, twin.start, shard) || fl_plan_is_contested(s->plan, twin.start);
         ok = is_variant || !is_reached || encode_twin(aside, twin);
     }
     return ok && fl_vec_sort(&s->encoder->twins);
@@ -326,10 +321,11 @@ static const fl_encoded_shard *keep_result(fl_shard_encoder *encoder) {
         .strings =
             fl_arena_copy(arena, writer->strings.items, writer->strings.count, sizeof(fl_str)),
         .string_count = writer->strings.count,
+        .calls = {fl_arena_copy(arena, encoder->info.calls.items, encoder->info.calls.count, sizeof(fl_call)), encoder->info.calls.count},
         .language = encoder->info.language,
         .is_damaged = encoder->info.is_damaged};
     bool complete = result.functions && result.twins && result.folded_keys && result.records.ptr &&
-                    result.strings;
+                    result.strings && result.calls.items;
     return complete ? fl_arena_copy(arena, &result, 1, sizeof result) : NULL;
 }
 
@@ -340,35 +336,13 @@ const fl_encoded_shard *fl_shard_encode(fl_shard_encoder *encoder, const fl_plan
     encoder->aliases.names.count = 0;
     fl_unit_info *info = &encoder->info;
     sweep s = {.encoder = encoder, .plan = plan, .spans = &info->spans, .rows = &info->rows};
-    bool ok = fl_unit_source_decode(&encoder->source, plan, shard, FL_DECODE_LINES,
+    bool ok = fl_unit_source_decode(&encoder->source, plan, shard, encoder->subject,
                                     &encoder->results, info) &&
               fl_record_writer_start(&encoder->writer, info, shard) && encode_twins(&s, shard);
     for (size_t i = 0; ok && i < work->region_count; i++) {
         ok = encode_region(&s, &plan->shard_regions.items[work->first_region + i]);
     }
     return ok ? keep_result(encoder) : NULL;
-}
-
-const fl_shard_calls *fl_shard_read_calls(fl_shard_encoder *encoder, const fl_plan *plan,
-                                          size_t shard, const fl_map *callee_keys) {
-    fl_unit_info *info = &encoder->info;
-    if (!fl_unit_source_decode(&encoder->source, plan, shard, FL_DECODE_CALLS, &encoder->results,
-                               info)) {
-        return NULL;
-    }
-    fl_shard_calls calls = {0};
-    for (size_t i = 0; i < info->calls.count; i++) {
-        fl_call call = info->calls.items[i];
-        /* Of several at one address, the last counts. */
-        bool is_last = i + 1 == info->calls.count ||
-                       info->calls.items[i + 1].return_address != call.return_address;
-        if (is_last && (!callee_keys || fl_map_get(callee_keys, fl_function_key(call.callee))) &&
-            is_in_shard(plan, call.return_address - 1, shard)) {
-            info->calls.items[calls.count++] = call;
-        }
-    }
-    calls.items = fl_arena_copy(&encoder->results, info->calls.items, calls.count, sizeof(fl_call));
-    return calls.items ? fl_arena_copy(&encoder->results, &calls, 1, sizeof calls) : NULL;
 }
 
 void fl_shard_encoder_free(fl_shard_encoder *encoder) {

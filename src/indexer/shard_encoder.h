@@ -2,6 +2,7 @@
 #pragma once
 
 #include "indexer/aliases.h"
+#include "indexer/calls.h"
 #include "indexer/record_writer.h"
 #include "indexer/unit_source.h"
 
@@ -20,17 +21,14 @@ typedef struct {
     fl_bytes records;
     const fl_str *strings;
     size_t string_count;
+    fl_shard_calls calls; /* all of the unit's, if the encoder was asked for them */
     fl_language language;
     bool is_damaged;
 } fl_encoded_shard;
 
-typedef struct {
-    const fl_call *items; /* sorted */
-    size_t count;
-} fl_shard_calls;
-
 /* One thread's memory, for one plan. A zeroed encoder is ready. */
 typedef struct {
+    fl_dwarf_subject subject; /* lines, with or without calls */
     fl_arena results;
     fl_unit_source source;
     fl_aliases aliases;
@@ -45,8 +43,4 @@ typedef struct {
 const fl_encoded_shard *fl_shard_encode(fl_shard_encoder *encoder, const fl_plan *plan,
                                         size_t shard);
 
-/* The calls that return into the shard's regions; with `callee_keys`, only those to functions whose
- * keys it holds. The result lives as long as the encoder. NULL when out of memory. */
-const fl_shard_calls *fl_shard_read_calls(fl_shard_encoder *encoder, const fl_plan *plan,
-                                          size_t shard, const fl_map *callee_keys);
 void fl_shard_encoder_free(fl_shard_encoder *encoder);

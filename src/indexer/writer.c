@@ -9,8 +9,8 @@ enum { FUNCTIONS_PER_PAGE = 4, WRITE_SIZE = 1 << 20, CACHE_LINE_SIZE = 128 };
 
 typedef struct {
     const fl_encoded_shard *encoded;
-    const fl_shard_calls *calls; /* to folded functions */
-    uint32_t *string_hashes;     /* which the pool turns into offsets */
+    fl_shard_calls calls; /* to folded functions */
+    uint32_t *string_hashes; /* which the pool turns into offsets */
     uint64_t first_record;
     size_t functions_placed;
 } finished_shard;
@@ -18,6 +18,7 @@ typedef struct {
 /* Padded so that neighbouring threads do not write to one cache line. */
 typedef struct {
     fl_shard_encoder encoder;
+    fl_callee_filter callees;
     char padding[CACHE_LINE_SIZE];
 } worker_state;
 
@@ -51,6 +52,7 @@ static void put_integer(fl_buffer *out, uint64_t value, size_t size) {
 static void encode_job(void *context, unsigned worker, size_t index) {
     build *b = context;
     fl_shard_encoder *encoder = &b->workers[worker].encoder;
+    encoder->subject = FL_DECODE_BOTH;
     const fl_encoded_shard *encoded = fl_shard_encode(encoder, b->plan, index);
     uint32_t *hashes =
         encoded ? fl_arena_alloc(&encoder->results, encoded->string_count, sizeof *hashes) : NULL;
@@ -61,15 +63,17 @@ static void encode_job(void *context, unsigned worker, size_t index) {
         (finished_shard){.encoded = hashes ? encoded : NULL, .string_hashes = hashes};
 }
 
-static void read_calls_job(void *context, unsigned worker, size_t index) {
+static void choose_calls_job(void *context, unsigned worker, size_t index) {
     build *b = context;
-    b->shards[index].calls =
-        fl_shard_read_calls(&b->workers[worker].encoder, b->plan, index, &b->folded_keys);
+    finished_shard *shard = &b->shards[index];
+    b->workers[worker].callees.keys = &b->folded_keys;
+    shard->calls = shard->encoded->calls;
+    fl_shard_calls_narrow(&shard->calls, b->plan, index, &b->workers[worker].callees);
 }
 
-/* Which calls are worth keeping is known only once all shards are encoded, so an image with folded
- * functions has its entries read again. False when memory ran out, here or in encoding. */
-static bool read_calls(build *b, unsigned threads) {
+/* Which calls are worth keeping is known only once all shards are encoded. False when memory ran
+ * out, here or in encoding. */
+static bool choose_calls(build *b, unsigned threads) {
     size_t count = b->plan->shards.count;
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
@@ -80,10 +84,7 @@ static bool read_calls(build *b, unsigned threads) {
         }
     }
     if (ok && b->folded_keys.count) {
-        fl_parallel_for(count, threads, read_calls_job, b);
-        for (size_t i = 0; ok && i < count; i++) {
-            ok = b->shards[i].calls != NULL;
-        }
+        fl_parallel_for(count, threads, choose_calls_job, b);
     }
     return ok;
 }
@@ -93,7 +94,7 @@ static bool merge_shards(build *b, fl_error *error) {
     size_t call_count = 0;
     for (size_t i = 0; i < b->plan->shards.count; i++) {
         const fl_encoded_shard *encoded = b->shards[i].encoded;
-        call_count += b->shards[i].calls ? b->shards[i].calls->count : 0;
+        call_count += b->shards[i].calls.count;
         put_integer(&b->tables[FL_PART_SHARDS], string_count, 4);
         put_integer(&b->tables[FL_PART_SHARDS], encoded->language, 1);
         put_integer(&b->tables[FL_PART_SHARDS], encoded->is_damaged ? FL_SHARD_DAMAGED : 0, 3);
@@ -185,8 +186,8 @@ static bool gather_twins_and_calls(build *b) {
             ok = fl_vec_push(&b->twins,
                              (table_entry){twin->start, shard->first_record + twin->record});
         }
-        for (size_t j = 0; ok && shard->calls && j < shard->calls->count; j++) {
-            const fl_call *call = &shard->calls->items[j];
+        for (size_t j = 0; ok && j < shard->calls.count; j++) {
+            const fl_call *call = &shard->calls.items[j];
             uint32_t string = fl_string_pool_hash(call->callee);
             ok = fl_string_pool_add(&b->pool, &call->callee, 1, &string) &&
                  fl_vec_push(
@@ -292,7 +293,7 @@ static bool build_into(build *b, unsigned threads, fl_output_file *file, fl_erro
         return fl_fail_memory(error);
     }
     fl_parallel_for(b->plan->shards.count, threads, encode_job, b);
-    if (!read_calls(b, threads)) {
+    if (!choose_calls(b, threads)) {
         return fl_fail_memory(error);
     }
     if (!merge_shards(b, error)) {
@@ -327,6 +328,7 @@ bool fl_index_write(const fl_plan *plan, const char *path, unsigned threads,
     *summary = b.summary;
     for (unsigned i = 0; b.workers && i < threads; i++) {
         fl_shard_encoder_free(&b.workers[i].encoder);
+        fl_map_free(&b.workers[i].callees.verdicts);
     }
     for (size_t part = 0; part < FL_PART_RECORDS; part++) {
         fl_buffer_free(&b.tables[part]);

@@ -36,6 +36,19 @@ size_t fl_symbol_table_seek(const fl_symbol_table *table, uint64_t address) {
     return address ? fl_vec_count_up_to(&table->symbols, address - 1) : 0;
 }
 
+size_t fl_symbol_table_seek_on(const fl_symbol_table *table, size_t from, uint64_t address) {
+    const fl_symbol_list *symbols = &table->symbols;
+    size_t step = 1;
+    for (; step <= symbols->count - from && symbols->items[from + step - 1].address < address;
+         step *= 2) {
+        from += step;
+    }
+    size_t count = fl_min(step - 1, symbols->count - from);
+    return count && address
+               ? from + fl_count_up_to(symbols->items + from, count, sizeof(fl_symbol), address - 1)
+               : from;
+}
+
 fl_str fl_symbol_table_name(const fl_symbol_table *table, const fl_symbol *symbol) {
     if (symbol->is_recovered) {
         return fl_str_of(table->recovered_names.data + symbol->name_offset);

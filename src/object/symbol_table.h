@@ -20,6 +20,8 @@ void fl_symbol_table_free(fl_symbol_table *table);
 
 /* The position of the first symbol at or after `address`. */
 size_t fl_symbol_table_seek(const fl_symbol_table *table, uint64_t address);
+/* The same, from position `from` on. Quicker when the answer is near. */
+size_t fl_symbol_table_seek_on(const fl_symbol_table *table, size_t from, uint64_t address);
 
 /* Empty when the symbol has none. */
 fl_str fl_symbol_table_name(const fl_symbol_table *table, const fl_symbol *symbol);

@@ -1,21 +1,53 @@
 #include "symbolicate/prefetch.h"
 
+typedef struct {
+    const fl_symbols *symbols[FL_PREFETCH_BATCH];
+    uint64_t offsets[FL_PREFETCH_BATCH];
+    size_t count;
+} lookups;
+
+/* Overwrites the offsets. */
+static void fetch_from_indexes(lookups *wanted) {
+    for (fl_fetch_step step = 0; step < FL_FETCH_STEP_COUNT; step++) {
+        for (size_t i = 0; i < wanted->count; i++) {
+            fl_index_prefetch(&wanted->symbols[i]->file.index, step, &wanted->offsets[i]);
+        }
+    }
+}
+
+/* Takes one debug file at a time out of `wanted`. */
+static void prepare_debug_files(lookups *wanted) {
+    while (wanted->count) {
+        const fl_symbols *symbols = wanted->symbols[0];
+        uint64_t offsets[FL_PREFETCH_BATCH];
+        size_t taken = 0;
+        for (size_t i = 0; i < wanted->count; i++) {
+            if (wanted->symbols[i] == symbols) {
+                offsets[taken++] = wanted->offsets[i];
+            } else {
+                wanted->symbols[i - taken] = wanted->symbols[i];
+                wanted->offsets[i - taken] = wanted->offsets[i];
+            }
+        }
+        wanted->count -= taken;
+        fl_on_demand_prepare(symbols->on_demand, offsets, taken);
+    }
+}
+
 void fl_prefetch_frames(fl_image_map *map, const fl_frame *frames, size_t count) {
-    const fl_index *indexes[FL_PREFETCH_BATCH];
-    uint64_t states[FL_PREFETCH_BATCH];
-    size_t wanted = 0;
+    lookups indexed;
+    lookups unindexed;
+    indexed.count = unindexed.count = 0;
     for (size_t i = 0; i < fl_min(count, FL_PREFETCH_BATCH); i++) {
         const fl_image *image = fl_frame_image(map->report, &frames[i]);
         const fl_symbols *symbols =
             image ? fl_image_map_state(map, frames[i].image_number)->finding.symbols : NULL;
-        if (symbols && symbols->file.is_index) {
-            indexes[wanted] = &symbols->file.index;
-            states[wanted++] = frames[i].clean_address - image->address;
+        if (symbols) {
+            lookups *wanted = symbols->file.is_index ? &indexed : &unindexed;
+            wanted->symbols[wanted->count] = symbols;
+            wanted->offsets[wanted->count++] = frames[i].clean_address - image->address;
         }
     }
-    for (fl_fetch_step step = 0; step < FL_FETCH_STEP_COUNT; step++) {
-        for (size_t i = 0; i < wanted; i++) {
-            fl_index_prefetch(indexes[i], step, &states[i]);
-        }
-    }
+    prepare_debug_files(&unindexed);
+    fetch_from_indexes(&indexed);
 }

@@ -44,52 +44,59 @@ static slot_chooser *chooser_for(const fl_abbreviation_compiler *compiler, uint6
 }
 
 /* `choose` and `slots` are NULL for a program that only skips. */
-static bool compile_program(fl_abbreviation_compiler *compiler, fl_dwarf_encoding encoding,
-                            fl_arena *arena, slot_chooser *choose, uint32_t *slots,
-                            fl_dwarf_program *program) {
-    if (!fl_vec_reserve(&compiler->steps, compiler->attributes.count)) {
-        return false;
-    }
-    *program = (fl_dwarf_program){0};
-    uint32_t *skip = &program->skip_before;
+FL_INLINE bool compile_program(fl_abbreviation_compiler *compiler, fl_arena *arena,
+                               slot_chooser *choose, uint32_t *slots, fl_dwarf_program *program) {
+    fl_dwarf_step steps[MAX_ATTRIBUTES + 2];
+    uint32_t count = 0;
+    steps[0].skip_after = 0;
     for (size_t i = 0; i < compiler->attributes.count; i++) {
         const fl_dwarf_attribute *attribute = &compiler->attributes.items[i];
-        unsigned size = fl_dwarf_form_size(attribute->form, encoding);
         unsigned slot = choose ? choose(attribute->name) : FL_SLOT_UNWANTED;
-        if (slot == FL_SLOT_UNWANTED && size != FL_VARIABLE_SIZE) {
-            *skip += size;
+        if (slot == FL_SLOT_UNWANTED && attribute->size != FL_VARIABLE_SIZE) {
+            steps[count].skip_after += attribute->size;
             continue;
         }
-        fl_dwarf_step *step = &compiler->steps.items[program->step_count++];
-        *step = (fl_dwarf_step){.constant = attribute->constant,
-                                .form = (uint16_t)fl_min(attribute->form, UINT16_MAX),
-                                .size = (uint8_t)size,
-                                .slot = (uint8_t)slot};
-        skip = &step->skip_after;
+        steps[++count] = (fl_dwarf_step){.constant = attribute->constant,
+                                         .form = attribute->form,
+                                         .size = attribute->size,
+                                         .slot = (uint8_t)slot};
         if (slots) {
             *slots |= 1U << slot;
         }
     }
-    program->steps =
-        fl_arena_copy(arena, compiler->steps.items, program->step_count, sizeof(fl_dwarf_step));
-    return program->steps != NULL;
+    *program = (fl_dwarf_program){count ? fl_arena_copy(arena, steps + 1, count, sizeof *steps) : NULL,
+                                  count, steps[0].skip_after};
+    return !count || program->steps;
+}
+
+static void tabulate_sizes(fl_abbreviation_compiler *compiler, fl_dwarf_encoding encoding) {
+    if (memcmp(&compiler->sized_for, &encoding, sizeof encoding) != 0) {
+        compiler->sized_for = encoding;
+        for (size_t form = 0; form < FL_COUNT(compiler->form_sizes); form++) {
+            compiler->form_sizes[form] = (uint8_t)fl_dwarf_form_size(form, encoding);
+        }
+    }
 }
 
 /* False when out of memory. */
-static bool read_attributes(fl_abbreviation_compiler *compiler, fl_cursor *cursor) {
+FL_INLINE bool read_attributes(fl_abbreviation_compiler *compiler, fl_cursor *cursor) {
     compiler->attributes.count = 0;
     for (;;) {
-        fl_dwarf_attribute attribute = {.name = fl_read_uleb(cursor)};
-        attribute.form = fl_read_uleb(cursor);
-        if (attribute.form == DW_FORM_implicit_const) {
-            attribute.constant = (uint64_t)fl_read_sleb(cursor);
-        }
+        uint64_t name = fl_read_uleb(cursor);
+        uint64_t form = fl_read_uleb(cursor);
+        uint64_t constant = form == DW_FORM_implicit_const ? (uint64_t)fl_read_sleb(cursor) : 0;
         if (compiler->attributes.count > MAX_ATTRIBUTES) {
             fl_cursor_fail(cursor);
-        }
-        if (attribute.name == 0 && attribute.form == 0) {
             return true;
         }
+        if (name == 0 && form == 0) {
+            return true;
+        }
+        unsigned size = form < FL_COUNT(compiler->form_sizes)
+                            ? compiler->form_sizes[form]
+                            : fl_dwarf_form_size(form, compiler->sized_for);
+        fl_dwarf_attribute attribute = {name, constant, (uint16_t)fl_min(form, UINT16_MAX),
+                                        (uint8_t)size};
         if (!fl_vec_push(&compiler->attributes, attribute)) {
             return false;
         }
@@ -122,9 +129,10 @@ static bool can_leap(const fl_abbreviation_compiler *compiler, const fl_abbrevia
 
 static void tabulate_strides(fl_abbreviations *table) {
     table->strides[false][0] = table->strides[true][0] = (fl_stride){1, -1};
-    for (uint64_t code = 1; code <= INT8_MAX; code++) {
-        const fl_abbreviation *item = fl_abbreviations_find(table, code);
-        if (!item || item->skip.step_count || item->skip.skip_before >= UINT8_MAX) {
+    for (size_t i = 0; i < table->count && table->items[i].code <= INT8_MAX; i++) {
+        const fl_abbreviation *item = &table->items[i];
+        uint64_t code = item->code;
+        if (item != fl_abbreviations_find(table, code) || item->skip.step_count || item->skip.skip_before >= UINT8_MAX) {
             continue;
         }
         fl_stride stride = {(uint8_t)(item->skip.skip_before + 1), (int8_t)item->has_children};
@@ -141,22 +149,26 @@ const fl_abbreviations *fl_abbreviations_compile(fl_abbreviation_compiler *compi
                                                  fl_cursor cursor, fl_dwarf_encoding encoding,
                                                  fl_arena *arena) {
     compiler->abbreviations.count = 0;
+    tabulate_sizes(compiler, encoding);
     for (uint64_t code = fl_read_uleb(&cursor); code; code = fl_read_uleb(&cursor)) {
         fl_abbreviation item = {.code = code, .tag = (uint32_t)fl_read_uleb(&cursor)};
         item.has_children = fl_read_u8(&cursor);
         if (!read_attributes(compiler, &cursor) ||
-            !compile_program(compiler, encoding, arena, NULL, NULL, &item.skip)) {
+            !compile_program(compiler, arena, NULL, NULL, &item.skip)) {
             return NULL;
         }
         item.read = item.skip;
         slot_chooser *choose = chooser_for(compiler, item.tag);
-        if (choose && !compile_program(compiler, encoding, arena, choose, &item.slots, &item.read)) {
+        if (choose && !compile_program(compiler, arena, choose, &item.slots, &item.read)) {
             return NULL;
         }
         item.role = (uint8_t)role_of(&item);
         item.can_leap = can_leap(compiler, &item);
         if (!cursor.failed && !fl_vec_push(&compiler->abbreviations, item)) {
             return NULL;
+        }
+        if (compiler->stops_at_root && fl_is_unit_tag(item.tag)) {
+            break;
         }
     }
     if (!fl_vec_sort(&compiler->abbreviations)) {
@@ -175,7 +187,6 @@ const fl_abbreviations *fl_abbreviations_compile(fl_abbreviation_compiler *compi
 void fl_abbreviation_compiler_free(fl_abbreviation_compiler *compiler) {
     fl_vec_free(&compiler->abbreviations);
     fl_vec_free(&compiler->attributes);
-    fl_vec_free(&compiler->steps);
 }
 
 const fl_abbreviation *fl_abbreviations_search(const fl_abbreviations *table, uint64_t code) {

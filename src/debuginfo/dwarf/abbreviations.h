@@ -69,14 +69,18 @@ typedef struct {
 } fl_abbreviations;
 
 typedef struct {
-    uint64_t name, form, constant;
+    uint64_t name, constant;
+    uint16_t form;
+    uint8_t size;
 } fl_dwarf_attribute;
 
 /* Working memory, kept between tables. */
 typedef struct {
     FL_VEC(fl_abbreviation) abbreviations;
     FL_VEC(fl_dwarf_attribute) attributes;
-    FL_VEC(fl_dwarf_step) steps;
+    fl_dwarf_encoding sized_for;
+    uint8_t form_sizes[DW_FORM_addrx4 + 1];
+    bool stops_at_root; /* a table ends with the first abbreviation for a unit's own entry */
     /* Set by a reader that runs the steps itself: its own slots, below 32, for every entry but a
      * unit's first. */
     unsigned (*own_slot_of)(uint64_t attribute);

@@ -3,7 +3,7 @@
 #include "debuginfo/dwarf/entry_ranges.h"
 #include "debuginfo/dwarf/twin_lines.h"
 
-enum { MAX_DEPTH = 4096, MAX_NAME_REFERENCES = 16 };
+enum { MAX_DEPTH = 4096, MAX_NAME_REFERENCES = 16, PREFETCH_DISTANCE = 1024 };
 enum { NAME_SLOTS = 1 << FL_SLOT_NAME | 1 << FL_SLOT_LINKAGE_NAME };
 
 typedef struct {
@@ -169,6 +169,7 @@ typedef struct {
 FL_INLINE size_t pass_plain_entries(fl_cursor *cursor, const fl_stride *strides, size_t depth,
                                     size_t floor) {
     while (depth > floor && depth <= MAX_DEPTH && fl_cursor_left(cursor) > UINT8_MAX) {
+        __builtin_prefetch(cursor->at + PREFETCH_DISTANCE);
         fl_stride stride = strides[*cursor->at];
         if (!stride.size) {
             break;
@@ -217,6 +218,7 @@ static bool read_scopes(const walk *w) {
     *top = (level){0, FL_NO_SCOPE};
     do {
         uint64_t offset = unit->header->end - fl_cursor_left(&cursor);
+        __builtin_prefetch(cursor.at + PREFETCH_DISTANCE);
         uint64_t code = fl_read_uleb(&cursor);
         const fl_abbreviation *abbreviation = code ? fl_abbreviations_find(table, code) : NULL;
         if (FL_UNLIKELY(code && (!abbreviation || depth > MAX_DEPTH))) {
