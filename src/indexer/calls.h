@@ -16,6 +16,7 @@ typedef struct {
     fl_map verdicts;    /* by where a name is stored, which most units share */
 } fl_callee_filter;
 
-/* Leaves the calls that return into the shard's regions, and that pass `filter` unless it is NULL. */
+/* Leaves the calls that return into the shard's regions, and that pass `filter` unless it is NULL.
+ */
 void fl_shard_calls_narrow(fl_shard_calls *calls, const fl_plan *plan, size_t shard,
                            fl_callee_filter *filter);

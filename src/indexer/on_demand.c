@@ -8,13 +8,25 @@
 
 enum { MAX_ENCODERS = 8 };
 
+/* The functions of a shard that the first batch asked for. */
+typedef struct {
+    fl_ranges parts;
+    const fl_encoded_shard *encoded;
+} excerpt;
+
+typedef struct {
+    _Atomic(const fl_encoded_shard *) whole;
+    _Atomic(const excerpt *) excerpt;
+} shard_state;
+
 struct fl_on_demand {
     const fl_plan *plan;
     pthread_mutex_t encoder_lock;
-    /* A lookup uses the first. The others work only while their owner holds the lock for a batch. */
+    /* A lookup uses the first. The others work only while their owner holds the lock for a batch.
+     */
     fl_shard_encoder *encoders[MAX_ENCODERS];
     fl_map calls; /* by shard, under the lock */
-    _Atomic(const fl_encoded_shard *) shards[];
+    shard_state shards[];
 };
 
 fl_on_demand *fl_on_demand_create(const fl_plan *plan) {
@@ -52,52 +64,92 @@ static fl_shard_encoder *encoder_of(fl_on_demand *on_demand, unsigned worker) {
 
 static void encode_if_missing(fl_on_demand *on_demand, unsigned worker, size_t number) {
     fl_shard_encoder *encoder = encoder_of(on_demand, worker);
-    if (encoder && !atomic_load(&on_demand->shards[number])) {
-        atomic_store(&on_demand->shards[number], fl_shard_encode(encoder, on_demand->plan, number));
+    shard_state *shard = &on_demand->shards[number];
+    if (encoder && !atomic_load(&shard->whole)) {
+        atomic_store(&shard->whole, fl_shard_encode(encoder, on_demand->plan, number, NULL));
     }
 }
 
 static const fl_encoded_shard *encoded(fl_on_demand *on_demand, size_t number) {
-    if (!atomic_load(&on_demand->shards[number])) {
+    if (!atomic_load(&on_demand->shards[number].whole)) {
         pthread_mutex_lock(&on_demand->encoder_lock);
         encode_if_missing(on_demand, 0, number);
         pthread_mutex_unlock(&on_demand->encoder_lock);
     }
-    return atomic_load(&on_demand->shards[number]);
+    return atomic_load(&on_demand->shards[number].whole);
+}
+
+/* What can answer for `address` with no more work, or NULL. */
+static const fl_encoded_shard *ready_for(fl_on_demand *on_demand, size_t number, uint64_t address) {
+    const fl_encoded_shard *whole = atomic_load(&on_demand->shards[number].whole);
+    const excerpt *some = whole ? NULL : atomic_load(&on_demand->shards[number].excerpt);
+    return some && fl_ranges_find(&some->parts, address) ? some->encoded : whole;
 }
 
 typedef struct {
     fl_on_demand *on_demand;
+    fl_ranges parts; /* sorted, with repeats; each value is a shard's number */
     size_t numbers[FL_ON_DEMAND_BATCH];
     size_t count;
 } batch;
 
-static void encode_job(void *context, unsigned worker, size_t index) {
-    batch *b = context;
-    encode_if_missing(b->on_demand, worker, b->numbers[index]);
-}
-
-static bool is_in_batch(const batch *b, size_t number) {
-    for (size_t i = 0; i < b->count; i++) {
-        if (b->numbers[i] == number) {
-            return true;
+static const excerpt *encode_excerpt(const batch *b, fl_shard_encoder *encoder, size_t number) {
+    excerpt made = {.parts.items =
+                        fl_arena_alloc(&encoder->results, b->parts.count, sizeof(fl_range))};
+    if (!made.parts.items) {
+        return NULL;
+    }
+    for (size_t i = 0; i < b->parts.count; i++) {
+        const fl_range *part = &b->parts.items[i];
+        if (part->value == number && (i == 0 || part[-1].start != part->start)) {
+            made.parts.items[made.parts.count++] = *part;
         }
     }
-    return false;
+    made.encoded = fl_shard_encode(encoder, b->on_demand->plan, number, &made.parts);
+    return made.encoded ? fl_arena_copy(&encoder->results, &made, 1, sizeof made) : NULL;
+}
+
+/* A shard that is asked about a second time is encoded whole. So is any that is not of DWARF. */
+static void encode_job(void *context, unsigned worker, size_t index) {
+    batch *b = context;
+    size_t number = b->numbers[index];
+    shard_state *shard = &b->on_demand->shards[number];
+    fl_shard_encoder *encoder = encoder_of(b->on_demand, worker);
+    bool is_first = !atomic_load(&shard->whole) && !atomic_load(&shard->excerpt);
+    const excerpt *some = encoder && is_first && b->on_demand->plan->dwarf.units.headers.count
+                              ? encode_excerpt(b, encoder, number)
+                              : NULL;
+    if (some) {
+        atomic_store(&shard->excerpt, some);
+    } else {
+        encode_if_missing(b->on_demand, worker, number);
+    }
+}
+
+static void add_shard(batch *b, size_t number) {
+    size_t at = 0;
+    while (at < b->count && b->numbers[at] != number) {
+        at++;
+    }
+    b->numbers[at] = number;
+    b->count += at == b->count;
 }
 
 void fl_on_demand_prepare(fl_on_demand *on_demand, const uint64_t *offsets, size_t count) {
     const fl_plan *plan = on_demand->plan;
     batch b = {.on_demand = on_demand};
-    for (size_t i = 0; i < count && b.count < FL_ON_DEMAND_BATCH; i++) {
-        const fl_range *region =
-            fl_ranges_find(&plan->regions, plan->identity.link_address + offsets[i]);
+    fl_range parts[FL_ON_DEMAND_BATCH];
+    b.parts.items = parts;
+    for (size_t i = 0; i < fl_min(count, FL_ON_DEMAND_BATCH); i++) {
+        uint64_t address = plan->identity.link_address + offsets[i];
+        const fl_range *region = fl_ranges_find(&plan->regions, address);
         if (region && plan->shards.items[region->value].unit_number != FL_NO_UNIT &&
-            !atomic_load(&on_demand->shards[region->value]) && !is_in_batch(&b, region->value)) {
-            b.numbers[b.count++] = region->value;
+            !ready_for(on_demand, region->value, address)) {
+            parts[b.parts.count++] = fl_plan_part_at(plan, region, address);
+            add_shard(&b, region->value);
         }
     }
-    if (b.count > 1) {
+    if (b.count && fl_vec_sort(&b.parts)) {
         pthread_mutex_lock(&on_demand->encoder_lock);
         fl_parallel_for(b.count, fl_thread_count(0, fl_min(b.count, MAX_ENCODERS)), encode_job, &b);
         pthread_mutex_unlock(&on_demand->encoder_lock);
@@ -115,8 +167,13 @@ static bool find_in_record(const fl_encoded_shard *shard, const fl_function_entr
 
 bool fl_on_demand_find(fl_on_demand *on_demand, uint64_t offset, fl_match *match) {
     const fl_plan *plan = on_demand->plan;
-    const fl_range *region = fl_ranges_find(&plan->regions, plan->identity.link_address + offset);
-    const fl_encoded_shard *shard = region ? encoded(on_demand, region->value) : NULL;
+    uint64_t address = plan->identity.link_address + offset;
+    const fl_range *region = fl_ranges_find(&plan->regions, address);
+    if (!region) {
+        return false;
+    }
+    const fl_encoded_shard *shard = ready_for(on_demand, region->value, address);
+    shard = shard ? shard : encoded(on_demand, region->value);
     size_t count = shard ? fl_count_up_to(shard->functions, shard->function_count,
                                           sizeof *shard->functions, offset)
                          : 0;

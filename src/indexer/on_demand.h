@@ -12,7 +12,7 @@ void fl_on_demand_destroy(fl_on_demand *on_demand);
 
 enum { FL_ON_DEMAND_BATCH = 64 };
 
-/* Encodes, on several cores, the shards that lookups of up to a batch of offsets will need. */
+/* Encodes, on several cores, what lookups of up to a batch of offsets will need. */
 void fl_on_demand_prepare(fl_on_demand *on_demand, const uint64_t *offsets, size_t count);
 
 /* Thread-safe, and takes a lock only to encode. `offset` counts from the image's start. */

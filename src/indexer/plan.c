@@ -205,7 +205,8 @@ static bool divide(fl_plan *plan, fl_coverage *coverage) {
     for (size_t i = 0; ok && i < code->count; i++) {
         ok = divide_section(&d, &code->items[i], &coverage->ranges);
     }
-    ok = ok && add_outranked(&d, &coverage->outranked) && keep_contested(plan, &coverage->contested);
+    ok =
+        ok && add_outranked(&d, &coverage->outranked) && keep_contested(plan, &coverage->contested);
     plan->unreadable_units = coverage->unreadable_count;
     free(d.shard_of_unit);
     return ok && group_regions(plan);
@@ -336,6 +337,23 @@ void fl_plan_close(fl_plan *plan) {
 fl_str fl_plan_symbol_name(const fl_plan *plan, const fl_symbol *symbol) {
     return fl_reveal_symbol(&plan->dwarf.hidden_names,
                             fl_symbol_table_name(&plan->symbols, symbol));
+}
+
+fl_range fl_plan_part_at(const fl_plan *plan, const fl_range *region, uint64_t address) {
+    const fl_symbol_list *symbols = &plan->symbols.symbols;
+    const size_t next = fl_vec_count_up_to(symbols, address);
+    fl_range part = *region;
+    for (size_t at = next; at > 0 && symbols->items[at - 1].address > part.start; at--) {
+        if (symbols->items[at - 1].rank != FL_RANK_LABEL) {
+            part.start = symbols->items[at - 1].address;
+        }
+    }
+    for (size_t at = next; at < symbols->count && symbols->items[at].address < part.end; at++) {
+        if (symbols->items[at].rank != FL_RANK_LABEL) {
+            part.end = symbols->items[at].address;
+        }
+    }
+    return part;
 }
 
 bool fl_plan_is_in_shard(const fl_plan *plan, uint64_t address, size_t shard) {

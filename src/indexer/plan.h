@@ -60,6 +60,16 @@ void fl_plan_close(fl_plan *plan);
 /* Empty for a symbol with no name, and for a hidden one that no map reveals. */
 fl_str fl_plan_symbol_name(const fl_plan *plan, const fl_symbol *symbol);
 
+/* Borrows from the plan. */
+static inline fl_ranges fl_plan_regions_of(const fl_plan *plan, size_t shard) {
+    const fl_shard *found = &plan->shards.items[shard];
+    return (fl_ranges){.items = plan->shard_regions.items + found->first_region,
+                       .count = found->region_count};
+}
+
+/* What lies around `address` in its region, from one function's symbol to the next one's. */
+fl_range fl_plan_part_at(const fl_plan *plan, const fl_range *region, uint64_t address);
+
 bool fl_plan_is_in_shard(const fl_plan *plan, uint64_t address, size_t shard);
 
 /* Whether several units describe different functions at this link-time address. */

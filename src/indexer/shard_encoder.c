@@ -296,8 +296,8 @@ static bool encode_twins(const sweep *s, size_t shard) {
         fl_range twin = info->twins.items[i];
         bool is_variant = key_of(info, fl_ranges_find(&info->twin_spans, twin.value)) ==
                           key_of(info, fl_ranges_find(&info->spans, twin.start));
-        bool is_reached =
-            fl_plan_is_in_shard(s->plan, twin.start, shard) || fl_plan_is_contested(s->plan, twin.start);
+        bool is_reached = fl_plan_is_in_shard(s->plan, twin.start, shard) ||
+                          fl_plan_is_contested(s->plan, twin.start);
         ok = is_variant || !is_reached || encode_twin(aside, twin);
     }
     return ok && fl_vec_sort(&s->encoder->twins);
@@ -321,7 +321,9 @@ static const fl_encoded_shard *keep_result(fl_shard_encoder *encoder) {
         .strings =
             fl_arena_copy(arena, writer->strings.items, writer->strings.count, sizeof(fl_str)),
         .string_count = writer->strings.count,
-        .calls = {fl_arena_copy(arena, encoder->info.calls.items, encoder->info.calls.count, sizeof(fl_call)), encoder->info.calls.count},
+        .calls = {fl_arena_copy(arena, encoder->info.calls.items, encoder->info.calls.count,
+                                sizeof(fl_call)),
+                  encoder->info.calls.count},
         .language = encoder->info.language,
         .is_damaged = encoder->info.is_damaged};
     bool complete = result.functions && result.twins && result.folded_keys && result.records.ptr &&
@@ -329,18 +331,37 @@ static const fl_encoded_shard *keep_result(fl_shard_encoder *encoder) {
     return complete ? fl_arena_copy(arena, &result, 1, sizeof result) : NULL;
 }
 
+static bool is_inside_function(const fl_unit_info *info, uint64_t address) {
+    const fl_range *before = fl_ranges_find(&info->spans, address - 1);
+    const fl_range *after = fl_ranges_find(&info->spans, address);
+    return before && after && function_of(info, before) == function_of(info, after);
+}
+
+static bool cuts_no_function(const fl_unit_info *info, const fl_ranges *parts) {
+    for (size_t i = 0; parts && i < parts->count; i++) {
+        if (is_inside_function(info, parts->items[i].start) ||
+            is_inside_function(info, parts->items[i].end)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 const fl_encoded_shard *fl_shard_encode(fl_shard_encoder *encoder, const fl_plan *plan,
-                                        size_t shard) {
-    const fl_shard *work = &plan->shards.items[shard];
+                                        size_t shard, const fl_ranges *parts) {
+    fl_ranges regions = parts ? *parts : fl_plan_regions_of(plan, shard);
     encoder->functions.count = encoder->twins.count = encoder->folded_keys.count = 0;
     encoder->aliases.names.count = 0;
     fl_unit_info *info = &encoder->info;
     sweep s = {.encoder = encoder, .plan = plan, .spans = &info->spans, .rows = &info->rows};
+    encoder->source.parts = parts;
     bool ok = fl_unit_source_decode(&encoder->source, plan, shard, encoder->subject,
                                     &encoder->results, info) &&
+              cuts_no_function(info, parts) &&
               fl_record_writer_start(&encoder->writer, info, shard) && encode_twins(&s, shard);
-    for (size_t i = 0; ok && i < work->region_count; i++) {
-        ok = encode_region(&s, &plan->shard_regions.items[work->first_region + i]);
+    encoder->source.parts = NULL;
+    for (size_t i = 0; ok && i < regions.count; i++) {
+        ok = encode_region(&s, &regions.items[i]);
     }
     return ok ? keep_result(encoder) : NULL;
 }

@@ -39,8 +39,10 @@ typedef struct {
     FL_VEC(uint64_t) folded_keys;
 } fl_shard_encoder;
 
-/* The result lives as long as the encoder. NULL when out of memory. */
+/* The result lives as long as the encoder. NULL when out of memory.
+ *
+ * Given sorted and disjoint `parts` from fl_plan_part_at, it holds only their functions, and its
+ * twins are of no use. It is then NULL also when a function goes on past the edge of a part. */
 const fl_encoded_shard *fl_shard_encode(fl_shard_encoder *encoder, const fl_plan *plan,
-                                        size_t shard);
-
+                                        size_t shard, const fl_ranges *parts);
 void fl_shard_encoder_free(fl_shard_encoder *encoder);

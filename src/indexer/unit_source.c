@@ -29,9 +29,8 @@ bool fl_unit_source_decode(fl_unit_source *source, const fl_plan *plan, size_t s
                                         plan->path, subject};
         return fl_debug_map_decode(&source->debug_map, &request, arena, info);
     }
-    const fl_shard *work = &plan->shards.items[shard];
-    source->focus = (fl_focus){.own = {plan->shard_regions.items + work->first_region, work->region_count, 0},
-                               .shared = plan->contested};
+    source->focus = source->parts ? (fl_focus){.own = *source->parts}
+                                  : (fl_focus){fl_plan_regions_of(plan, shard), plan->contested};
     source->dwarf.focus = &source->focus;
     source->dwarf.subject = subject;
     return fl_dwarf_decode(&source->dwarf, &plan->dwarf, unit_number, arena, info);

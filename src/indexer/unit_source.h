@@ -7,6 +7,7 @@
 /* One thread's memory, for one plan. What it decodes borrows from it. A zeroed one is ready. */
 typedef struct {
     fl_dwarf_decoder dwarf;
+    const fl_ranges *parts; /* unless NULL, nothing else of the shard is wanted */
     fl_focus focus;
     fl_debug_map_decoder debug_map;
     void *scratch; /* of the plan's format */

@@ -9,7 +9,7 @@ enum { FUNCTIONS_PER_PAGE = 4, WRITE_SIZE = 1 << 20, CACHE_LINE_SIZE = 128 };
 
 typedef struct {
     const fl_encoded_shard *encoded;
-    fl_shard_calls calls; /* to folded functions */
+    fl_shard_calls calls;    /* to folded functions */
     uint32_t *string_hashes; /* which the pool turns into offsets */
     uint64_t first_record;
     size_t functions_placed;
@@ -53,7 +53,7 @@ static void encode_job(void *context, unsigned worker, size_t index) {
     build *b = context;
     fl_shard_encoder *encoder = &b->workers[worker].encoder;
     encoder->subject = FL_DECODE_BOTH;
-    const fl_encoded_shard *encoded = fl_shard_encode(encoder, b->plan, index);
+    const fl_encoded_shard *encoded = fl_shard_encode(encoder, b->plan, index, NULL);
     uint32_t *hashes =
         encoded ? fl_arena_alloc(&encoder->results, encoded->string_count, sizeof *hashes) : NULL;
     for (size_t i = 0; hashes && i < encoded->string_count; i++) {

@@ -42,8 +42,9 @@ typedef struct {
     size_t lane_count;
 } unpacking;
 
-/* libdeflate takes only whole streams, so a piece is made one: a stored block that holds the window,
- * the piece, and an empty last block. `out` gets the window, and then the piece's output. */
+/* libdeflate takes only whole streams, so a piece is made one: a stored block that holds the
+ * window, the piece, and an empty last block. `out` gets the window, and then the piece's output.
+ */
 static bool unpack_piece(const unpacking *u, lane *l, piece *p, fl_bytes window, uint8_t *out,
                          size_t room) {
     static const uint8_t last_block[] = {1, 0, 0, 0xff, 0xff};

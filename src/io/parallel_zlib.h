@@ -8,7 +8,7 @@
 
 #include "base/str.h"
 
-/* As fl_unpack_zlib, with pieces of about `piece_size` bytes of input. False also for a sound stream
- * that was cut at a wrong place, so only fl_unpack_zlib can tell that one is damaged. */
+/* As fl_unpack_zlib, with pieces of about `piece_size` bytes of input. False also for a sound
+ * stream that was cut at a wrong place, so only fl_unpack_zlib can tell that one is damaged. */
 bool fl_unpack_zlib_in_pieces(fl_bytes input, uint8_t *output, size_t size, unsigned threads,
                               size_t piece_size);

@@ -152,3 +152,20 @@ def test_dedup_lists_every_function_that_was_folded(faultline, tmp_path):
             "b (in App) + 4",
             "a (in App) + 4",
         ]
+
+
+@pytest.mark.parametrize("offsets", [[4], [20], [36, 37], [52], [68], [84], [4, 52, 84, 100]])
+def test_a_few_addresses_get_the_answers_of_the_index(faultline, tmp_path, offsets):
+    """Only the functions that are asked about are decoded, and symbols tell where those end."""
+    functions = [
+        Scope("with_a_symbol_inside", [span(0, 32)]),
+        Scope("around", [span(32, 64)]),
+        Scope("with_no_symbol", [span(40, 48)]),
+        Scope("kept", [span(64, 80)]),
+        Scope("folded_but_for_its_cold_part", [span(64, 80), span(80, 96)]),
+    ]
+    rows = lines(*((offset, offset + 1) for offset in range(0, 112, 8)), end=112)
+    symbols = [Symbol(f"_at_{offset}", START + offset) for offset in (0, 16, 32, 64, 80, 96)]
+    sections = dwarf_sections([Unit("/a.c", functions, [rows])])
+    file = MachO(CODE, dwarf=sections, symbols=symbols).write(tmp_path / "App")
+    assert NOTHING not in look_up(faultline, file, [START + offset for offset in offsets])

@@ -18,7 +18,8 @@ static void insertion_sort(uint64_t *items, size_t count, size_t words) {
 
 /* Alternates between few distinct keys, rising runs, falling keys, all 64 bits and addresses. */
 static uint64_t make_key(unsigned round, size_t index) {
-    const uint64_t keys[] = {random_below(5), index % 37, MAX_ITEMS - index, random_bits(), 0xfffff000 + random_below(1 << 20)};
+    const uint64_t keys[] = {random_below(5), index % 37, MAX_ITEMS - index, random_bits(),
+                             0xfffff000 + random_below(1 << 20)};
     return keys[round % FL_COUNT(keys)];
 }
 

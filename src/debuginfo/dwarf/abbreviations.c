@@ -64,8 +64,9 @@ FL_INLINE bool compile_program(fl_abbreviation_compiler *compiler, fl_arena *are
             *slots |= 1U << slot;
         }
     }
-    *program = (fl_dwarf_program){count ? fl_arena_copy(arena, steps + 1, count, sizeof *steps) : NULL,
-                                  count, steps[0].skip_after};
+    *program =
+        (fl_dwarf_program){count ? fl_arena_copy(arena, steps + 1, count, sizeof *steps) : NULL,
+                           count, steps[0].skip_after};
     return !count || program->steps;
 }
 
@@ -103,6 +104,16 @@ FL_INLINE bool read_attributes(fl_abbreviation_compiler *compiler, fl_cursor *cu
     }
 }
 
+FL_INLINE void skip_attributes(fl_cursor *cursor) {
+    for (uint64_t name = 1, form = 0; name || form;) {
+        name = fl_read_uleb(cursor);
+        form = fl_read_uleb(cursor);
+        if (form == DW_FORM_implicit_const) {
+            fl_read_sleb(cursor);
+        }
+    }
+}
+
 static fl_entry_role role_of(const fl_abbreviation *item) {
     switch (item->slots ? item->tag : 0) {
     case DW_TAG_subprogram:
@@ -132,7 +143,8 @@ static void tabulate_strides(fl_abbreviations *table) {
     for (size_t i = 0; i < table->count && table->items[i].code <= INT8_MAX; i++) {
         const fl_abbreviation *item = &table->items[i];
         uint64_t code = item->code;
-        if (item != fl_abbreviations_find(table, code) || item->skip.step_count || item->skip.skip_before >= UINT8_MAX) {
+        if (item != fl_abbreviations_find(table, code) || item->skip.step_count ||
+            item->skip.skip_before >= UINT8_MAX) {
             continue;
         }
         fl_stride stride = {(uint8_t)(item->skip.skip_before + 1), (int8_t)item->has_children};
@@ -153,6 +165,10 @@ const fl_abbreviations *fl_abbreviations_compile(fl_abbreviation_compiler *compi
     for (uint64_t code = fl_read_uleb(&cursor); code; code = fl_read_uleb(&cursor)) {
         fl_abbreviation item = {.code = code, .tag = (uint32_t)fl_read_uleb(&cursor)};
         item.has_children = fl_read_u8(&cursor);
+        if (compiler->only_code && code != compiler->only_code) {
+            skip_attributes(&cursor);
+            continue;
+        }
         if (!read_attributes(compiler, &cursor) ||
             !compile_program(compiler, arena, NULL, NULL, &item.skip)) {
             return NULL;
@@ -167,7 +183,7 @@ const fl_abbreviations *fl_abbreviations_compile(fl_abbreviation_compiler *compi
         if (!cursor.failed && !fl_vec_push(&compiler->abbreviations, item)) {
             return NULL;
         }
-        if (compiler->stops_at_root && fl_is_unit_tag(item.tag)) {
+        if (compiler->only_code) {
             break;
         }
     }

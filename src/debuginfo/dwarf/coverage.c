@@ -10,7 +10,6 @@ typedef struct {
     fl_ranges layers;
     bool *is_listed;
     fl_dwarf_decoder decoder;
-    fl_unit_cache roots;
     fl_unit_info info;
     fl_arena paths;
     size_t unreadable_count;
@@ -85,9 +84,7 @@ static bool add_unlisted_unit(survey *s, size_t number) {
         s->unreadable_count++;
         return true;
     }
-    /* Only a table that units share can have several abbreviations for roots. */
-    if (!fl_unit_cache_open(&s->roots, s->dwarf, header, &unit, &root) &&
-        !fl_unit_cache_open(&s->decoder.cache, s->dwarf, header, &unit, &root)) {
+    if (!fl_unit_cache_open(&s->decoder.cache, s->dwarf, header, &unit, &root)) {
         fl_cursor entries = fl_unit_cursor(&unit, header->first_entry);
         s->unreadable_count += fl_read_u8(&entries) != 0;
         return !s->decoder.cache.out_of_memory;
@@ -101,7 +98,9 @@ static bool add_unlisted_unit(survey *s, size_t number) {
 
 bool fl_dwarf_coverage_read(const fl_dwarf *dwarf, fl_coverage *coverage) {
     size_t unit_count = dwarf->units.headers.count;
-    survey s = {.dwarf = dwarf, .is_listed = calloc(unit_count + 1, sizeof(bool)), .roots.compiler.stops_at_root = true};
+    survey s = {.dwarf = dwarf,
+                .is_listed = calloc(unit_count + 1, sizeof(bool)),
+                .decoder.cache.reads_only_roots = true};
     bool ok = s.is_listed && read_aranges(&s);
     for (size_t number = 0; ok && number < unit_count; number++) {
         ok = s.is_listed[number] || add_unlisted_unit(&s, number);
@@ -111,7 +110,6 @@ bool fl_dwarf_coverage_read(const fl_dwarf *dwarf, fl_coverage *coverage) {
     free(s.is_listed);
     fl_vec_free(&s.layers);
     fl_dwarf_decoder_free(&s.decoder);
-    fl_unit_cache_free(&s.roots);
     fl_unit_info_free(&s.info);
     fl_arena_free(&s.paths);
     return ok;

@@ -118,6 +118,22 @@ static bool is_in_focus(const fl_dwarf_decoder *decoder, size_t first_range) {
     return false;
 }
 
+/* Whether a function is to be decoded. Those outside the focus still count as having come first, so
+ * that the focus does not change which is the twin. */
+static bool admit_function(const walk *w, uint32_t scope, size_t first_range) {
+    fl_dwarf_decoder *decoder = w->decoder;
+    bool is_twin = decoder->layers.count > first_range &&
+                   !is_new_function(decoder, &decoder->layers.items[first_range]);
+    if (!is_in_focus(decoder, first_range)) {
+        decoder->layers.count = first_range;
+        return false;
+    }
+    if (is_twin) {
+        add_twin(w, scope, decoder->layers.items[first_range]);
+    }
+    return true;
+}
+
 /* Returns the scope that the entry's children lie in. */
 static uint32_t add_scope(const walk *w, const fl_dwarf_entry *entry, uint64_t offset,
                           uint32_t parent) {
@@ -131,11 +147,8 @@ static uint32_t add_scope(const walk *w, const fl_dwarf_entry *entry, uint64_t o
         scope.call_line = (uint32_t)fl_entry_number(entry, FL_SLOT_CALL_LINE);
         scope.call_file =
             fl_line_header_path(&decoder->line_header, fl_entry_number(entry, FL_SLOT_CALL_FILE));
-    } else if (!is_in_focus(decoder, first_range)) {
-        decoder->layers.count = first_range;
+    } else if (!admit_function(w, number, first_range)) {
         return FL_NO_SCOPE;
-    } else if (!is_new_function(decoder, &decoder->layers.items[first_range])) {
-        add_twin(w, number, decoder->layers.items[first_range]);
     }
     uint64_t twin_number = fl_map_get(&decoder->twin_numbers, scope.function);
     if (twin_number) {

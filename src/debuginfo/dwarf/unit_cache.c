@@ -4,16 +4,26 @@
  * once their unit is done, unless units refer to each other. */
 enum { MAX_UNSHARED_TABLES = 16, MAX_CACHE_SIZE = 256 << 20 };
 
-static uint64_t table_key(const fl_dwarf *dwarf, const fl_unit_header *header) {
+/* The root's code, if no other is needed and it fits in a key; else 0. */
+static uint64_t only_code(const fl_unit_cache *cache, const fl_dwarf *dwarf,
+                          const fl_unit_header *header) {
+    fl_cursor cursor = fl_dwarf_cursor(dwarf, FL_DEBUG_INFO, header->first_entry);
+    uint64_t code = cache->reads_only_roots ? fl_read_uleb(&cursor) : 0;
+    return code <= UINT8_MAX ? code : 0;
+}
+
+static uint64_t table_key(const fl_unit_cache *cache, const fl_dwarf *dwarf,
+                          const fl_unit_header *header) {
     fl_dwarf_encoding encoding = header->encoding;
-    return header->abbreviations_offset << 4 | (uint64_t)(dwarf->supplement != NULL) << 3 |
-           (uint64_t)(encoding.version == 2) << 2 | (uint64_t)(encoding.address_size == 8) << 1 |
-           (uint64_t)(encoding.offset_size == 8);
+    return only_code(cache, dwarf, header) << 56 | header->abbreviations_offset << 4 |
+           (uint64_t)(dwarf->supplement != NULL) << 3 | (uint64_t)(encoding.version == 2) << 2 |
+           (uint64_t)(encoding.address_size == 8) << 1 | (uint64_t)(encoding.offset_size == 8);
 }
 
 static const fl_abbreviations *table_of(fl_unit_cache *cache, const fl_dwarf *dwarf,
                                         const fl_unit_header *header) {
-    uint64_t key = table_key(dwarf, header);
+    uint64_t key = table_key(cache, dwarf, header);
+    cache->compiler.only_code = only_code(cache, dwarf, header);
     uint64_t number = fl_map_get(&cache->table_numbers, key);
     if (number) {
         return cache->tables.items[number - 1];
@@ -57,7 +67,7 @@ bool fl_unit_cache_open(fl_unit_cache *cache, const fl_dwarf *dwarf, const fl_un
                         fl_dwarf_unit *unit, fl_dwarf_entry *root) {
     bool is_full = cache->referenced_units.count ? cache->arena.total > MAX_CACHE_SIZE
                                                  : cache->tables.count >= MAX_UNSHARED_TABLES;
-    if (is_full && !fl_map_get(&cache->table_numbers, table_key(dwarf, header))) {
+    if (is_full && !fl_map_get(&cache->table_numbers, table_key(cache, dwarf, header))) {
         fl_arena_reset(&cache->arena);
         fl_map_clear(&cache->table_numbers);
         fl_map_clear(&cache->unit_numbers);

@@ -10,6 +10,7 @@ typedef struct {
     FL_VEC(const fl_dwarf_unit *) referenced_units;
     fl_map table_numbers, unit_numbers; /* positions in those two, from 1 */
     fl_abbreviation_compiler compiler;
+    bool reads_only_roots; /* set by a user that reads no other entry of a unit */
     bool out_of_memory;
 } fl_unit_cache;
 
