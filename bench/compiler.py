@@ -24,6 +24,7 @@ WITH_LOADER = [
 
 RECIPES = {
     "measure": ["measure.c"],
+    "floor": ["floor.c", *WITH_INTERNALS, "-ldeflate", "-lzstd"],
     "symbolic_convert": ["symbolic_convert.c", *WITH_SYMBOLIC],
     "lookup_symbolic": ["lookup_main.c", "lookup_symbolic.c", *WITH_SYMBOLIC],
     "lookup_faultline": ["lookup_main.c", "lookup_faultline.c", *WITH_FAULTLINE],

@@ -1,11 +1,11 @@
-"""The two debug files that are measured, each made or fetched once."""
+"""The debug files that are measured, each made or fetched once."""
 
 import hashlib
 import re
 import shutil
 import subprocess
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from random import Random
@@ -18,6 +18,7 @@ from processes import Command
 from workspace import BENCH, cached, note
 
 DEBIAN_PACKAGE = "librados2-dbg"
+ROWS_THAT_READ_DWARF = ("build", "scattered")
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Input:
     object_format: str
     link_address: int
     instruction_alignment: int
+    only_rows: tuple[str, ...] = ()
 
     @cached_property
     def code(self) -> range:
@@ -88,4 +90,43 @@ def debian_elf() -> Input | None:
     )
 
 
-INPUTS = {"app": ios_app, "elf": debian_elf}
+def unpacked_debian_elf() -> Input | None:
+    packed = debian_elf()
+    if not packed:
+        return None
+
+    def unpack(output: Path) -> None:
+        files = [packed.debug_file, output / packed.debug_file.name]
+        Command(["llvm-objcopy-19", "--decompress-debug-sections", *files]).output()
+
+    return replace(
+        packed,
+        name="elf-unpacked",
+        description=f"the largest file of {packed.debug_file.stem}, with its sections unpacked",
+        debug_file=cached(f"{DEBIAN_PACKAGE}-unpacked", unpack) / packed.debug_file.name,
+        only_rows=ROWS_THAT_READ_DWARF,
+    )
+
+
+def swift_program() -> Input | None:
+    program = shutil.which("swift-package")
+    if not program:
+        note("skipping the Swift input: swift-package is not on the PATH")
+        return None
+    return Input(
+        name="swift",
+        description="the toolchain's swift-package, from swiftc and clang",
+        debug_file=Path(program).resolve(),
+        object_format="elf",
+        link_address=0,
+        instruction_alignment=1,
+        only_rows=ROWS_THAT_READ_DWARF,
+    )
+
+
+INPUTS = {
+    "app": ios_app,
+    "elf": debian_elf,
+    "elf-unpacked": unpacked_debian_elf,
+    "swift": swift_program,
+}

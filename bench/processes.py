@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
+from typing import Literal
 
 from compiler import driver
 
@@ -38,6 +39,11 @@ class Command:
             measured = [driver("measure"), record.name, *self.arguments]
             subprocess.run(measured, stdin=stdin, stdout=subprocess.DEVNULL, check=True)
             return Cost(*map(float, record.read().split()))
+
+
+def floor_command(extent: Literal["all", "open", "file"], path: Path) -> Command:
+    """Only reads what a job must read; drivers/floor.c explains the extents."""
+    return Command([driver("floor"), extent, path])
 
 
 def median_costs(commands: Sequence[Command], runs: int) -> list[Cost]:

@@ -15,6 +15,7 @@ class Result:
     target: str
     met: bool
     check: Check
+    floor: str = ""
 
 
 def duration(seconds: float) -> str:
@@ -36,8 +37,11 @@ def versus(
     show: Callable[[float], str],
     target: float,
     check: Check,
+    floor: float | None = None,
 ) -> Result:
     """Judges a cost against the best peer's, which is to be `target` times ours or more."""
     ratio = min(peers.values()) / ours
     listed = ", ".join(f"{name} {show(cost)}" for name, cost in peers.items())
-    return Result(work, show(ours), listed, f"{ratio:.2f}x", f"{target}x", ratio >= target, check)
+    distance = f"{show(floor)}, {ours / floor:.1f}x" if floor else ""
+    met = ratio >= target
+    return Result(work, show(ours), listed, f"{ratio:.2f}x", f"{target}x", met, check, distance)

@@ -90,8 +90,9 @@ def main() -> int:
     all_right = True
     rows = [name for name in arguments.only if name in ROWS]
     for name in arguments.input if rows else ():
-        if source := INPUTS[name]():
-            results = measure(source, rows, arguments.runs)
+        source = INPUTS[name]()
+        if source and (own := [row for row in rows if row in (source.only_rows or rows)]):
+            results = measure(source, own, arguments.runs)
             print(tables.table(source, results), flush=True)
             all_right &= all(result.check.passed for result in results)
     for name, print_table in TABLES.items():

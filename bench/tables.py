@@ -50,7 +50,11 @@ def _cells(result: Result) -> Sequence[str]:
 
 
 def results_table(caption: str, results: Sequence[Result]) -> str:
-    rows = [COLUMNS, ["---"] * len(COLUMNS), *map(_cells, results)]
+    rows = [COLUMNS, *map(_cells, results)]
+    if any(result.floor for result in results):
+        floors = ["Floor, and Faultline over it", *(result.floor for result in results)]
+        rows = [(*cells, floor) for cells, floor in zip(rows, floors, strict=True)]
+    rows.insert(1, ["---"] * len(rows[0]))
     lines = "\n".join(f"| {' | '.join(cells)} |" for cells in rows)
     return f"\n{caption}\n\n{lines}"
 

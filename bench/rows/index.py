@@ -2,7 +2,7 @@
 
 from agreement import Check, check_answers
 from contest import Contest
-from processes import median_costs
+from processes import floor_command, median_costs
 from results import Result, duration, megabytes, versus
 from tools.base import Tool
 from workspace import note
@@ -18,7 +18,10 @@ def _check_index(contest: Contest, peer: Tool) -> Check:
 def build(contest: Contest) -> list[Result]:
     tools = (contest.faultline, contest.gsymutil, contest.symbolic)
     contest.source.debug_file.read_bytes()  # warms the page cache
-    costs = median_costs([tool.index_command() for tool in tools], contest.runs)
+    commands = [tool.index_command() for tool in tools]
+    *costs, floor = median_costs(
+        [*commands, floor_command("all", contest.source.debug_file)], contest.runs
+    )
     for tool, cost in zip(tools, costs, strict=True):
         note(
             f"  {tool.name}: {duration(cost.wall_seconds)} wall, {duration(cost.cpu_seconds)} CPU, "
@@ -31,8 +34,9 @@ def build(contest: Contest) -> list[Result]:
             ours.wall_seconds,
             {"gsymutil": gsymutil.wall_seconds, "symbolic": symbolic.wall_seconds},
             show=duration,
-            target=5,
+            target=10,
             check=_check_index(contest, contest.symbolic),
+            floor=floor.wall_seconds,
         ),
         versus(
             "Build the index, peak memory",

@@ -5,7 +5,7 @@ from statistics import median
 
 from agreement import check_answers
 from contest import Contest
-from processes import median_costs
+from processes import Command, floor_command, median_costs
 from results import Result, duration, versus
 from tools.faultline import atos_answers
 from tools.gsymutil import Gsymutil
@@ -24,14 +24,16 @@ def _whole_process(
     symbols: Path,
     peer: Gsymutil | LlvmSymbolizer,
     target: float,
+    floor: Command,
 ) -> list[Result]:
     addresses = contest.source.random_addresses(count)
     atos = contest.faultline.atos_command(symbols, addresses)
     # The check comes first because it also warms the page cache.
     check = check_answers(contest, addresses, atos_answers(atos), peer)
-    ours, theirs = median_costs([atos, peer.lookup_command(addresses)], contest.runs)
-    peers = {peer.name: theirs.wall_seconds}
-    return [versus(work, ours.wall_seconds, peers, show=duration, target=target, check=check)]
+    costs = median_costs([atos, peer.lookup_command(addresses), floor], contest.runs)
+    ours, theirs, least = (cost.wall_seconds for cost in costs)
+    peers = {peer.name: theirs}
+    return [versus(work, ours, peers, show=duration, target=target, check=check, floor=least)]
 
 
 def scattered(contest: Contest) -> list[Result]:
@@ -41,7 +43,8 @@ def scattered(contest: Contest) -> list[Result]:
         count=FEW,
         symbols=contest.source.debug_file,
         peer=contest.llvm_symbolizer,
-        target=5,
+        target=10,
+        floor=floor_command("open", contest.source.debug_file),
     )
 
 
@@ -53,6 +56,7 @@ def batch(contest: Contest) -> list[Result]:
         symbols=contest.faultline.index,
         peer=contest.gsymutil,
         target=5,
+        floor=floor_command("file", contest.faultline.index),
     )
 
 
