@@ -67,12 +67,17 @@ bool fl_view_apple_report(fl_view *view) {
                      FL_STR_ARG(event.failure));
         return fl_view_refuse(view, 422);
     }
+    fl_marker marker;
+    if (!fl_view_mark_event(view, &event, "download", &marker)) {
+        return fl_view_refuse(view, 422);
+    }
     fl_buffer original = {0};
     bool ok = fl_put_unpacked(&original, event.original, view->error);
     fl_str contents = fl_buffer_str(&original);
     /* An event that is no more than a message is in none of the formats of a report. */
     ok = ok && (put_apple_report(view, (fl_sent){.contents = contents}) ||
                 put_apple_report(view, (fl_sent){.contents = contents, .is_sentry_event = true}));
+    fl_marker_clear(&marker);
     fl_buffer_free(&original);
     if (ok) {
         fl_view_make_download(view, "text/plain; charset=utf-8", name_of(view, &event, "crash"));

@@ -11,10 +11,13 @@ static void put_summary(fl_buffer *out, const fl_event *event, const fl_issue *i
     fl_json_put_number_or_null(out, "issue", issue->id);
     if (event->group) {
         fl_json_put_group(out, "group", event->group);
-        fl_json_put_null(out, "failure");
     } else {
         fl_json_put_null(out, "group");
+    }
+    if (event->failure.len) {
         fl_json_put_string(out, "failure", event->failure);
+    } else {
+        fl_json_put_null(out, "failure");
     }
     fl_json_put_string(out, "title", event->title);
     fl_json_put_string(out, "culprit", event->culprit);
@@ -141,8 +144,11 @@ static bool put_older(fl_view *view, const fl_event *event, const fl_issue *issu
     return true;
 }
 
-static bool put_detail(fl_view *view, const fl_event *event) {
-    if (!event->group) {
+/* An event that is set aside gets a failure in its place. */
+static bool put_detail(fl_view *view, fl_event *event) {
+    fl_marker marker;
+    if (!event->group || !fl_view_mark_event(view, event, "page", &marker)) {
+        event->failure = event->group ? fl_str_of(view->error->message) : event->failure;
         fl_json_put_null(view->out, "detail");
         return true;
     }
@@ -151,6 +157,7 @@ static bool put_detail(fl_view *view, const fl_event *event) {
     fl_store_reader store =
         fl_store_reader_of(view->server->settings.store, &view->server->symbolication->files);
     bool ok = fl_put_event_page(view->out, &store.provider, event, view->error);
+    fl_marker_clear(&marker);
     fl_store_reader_free(&store);
     fl_put_char(view->out, ',');
     return ok;
@@ -159,13 +166,12 @@ static bool put_detail(fl_view *view, const fl_event *event) {
 bool fl_view_event(fl_view *view) {
     fl_event event;
     const fl_issue *issue = fl_view_find_event(view, &event) ? issues_of(view, &event, 1) : NULL;
-    if (!issue) {
+    if (!issue || !put_detail(view, &event)) {
         return false;
     }
     put_summary(view->out, &event, issue);
     fl_json_put_string(view->out, "os_build", event.os_build);
     put_tags(view->out, &event);
     put_missing_symbols(view->out, &event);
-    return put_attachments(view, &event) && put_older(view, &event, issue) &&
-           put_detail(view, &event);
+    return put_attachments(view, &event) && put_older(view, &event, issue);
 }

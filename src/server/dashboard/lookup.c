@@ -27,6 +27,19 @@ bool fl_view_find_event(fl_view *view, fl_event *event) {
     return true;
 }
 
+bool fl_view_mark_event(fl_view *view, const fl_event *event, const char *purpose,
+                        fl_marker *marker) {
+    fl_marker_init(marker, view->server->inbox->folder, purpose, event);
+    if (fl_marker_forbids(marker)) {
+        return fl_fail(view->error,
+                       "the server ended %d times while it was reading this event: download the "
+                       "original, or delete inbox/%s in the data folder to try again",
+                       FL_MAX_FAILED_ATTEMPTS, marker->name);
+    }
+    fl_marker_set(marker, NULL); /* a full disk must not close the dashboard */
+    return true;
+}
+
 fl_event_filter fl_filter_within(fl_event_filter filter, const fl_issue *issue) {
     /* An issue that was merged away has no groups, and a filter without any admits them all. */
     static const fl_group impossible = UINT64_MAX;

@@ -3,6 +3,7 @@
 #include "triage/intake/intake.h"
 #include "triage/registry/projects.h"
 #include "triage/registry/sightings.h"
+#include "triage/work/marker.h"
 
 typedef struct {
     fl_event_reader reader;

@@ -6,10 +6,6 @@
 #include "triage/registry/registry.h"
 #include "triage/work/reader.h"
 
-/* After so many interruptions an event is taken to be their cause. A kill may hit the same one by
- * chance, but hardly that often. */
-enum { FL_MAX_FAILED_ATTEMPTS = 3 };
-
 typedef struct {
     const char *folder; /* the inbox's own */
     fl_queue *queue;

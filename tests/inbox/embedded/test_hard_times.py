@@ -101,6 +101,27 @@ def test_a_message_that_keeps_ending_the_server_is_set_aside(serve):
     assert b"poison" in inbox.request("GET", f"events/{failed['id']}/original").body
 
 
+def test_an_event_whose_page_keeps_ending_the_server_is_shown_without_its_stacks(serve):
+    inbox = Inbox(serve())
+    events = named_crash("deadly"), named_crash("unlucky")
+    inbox.send(*events)
+    deadly, unlucky = (event["event_id"] for event in events)
+    folder = inbox.server.data / "inbox"
+    for purpose in ("page", "download"):
+        (folder / f"{purpose}-1-{deadly}").write_bytes(bytes(3))
+        (folder / f"{purpose}-1-{unlucky}").write_bytes(bytes(2))
+
+    page = inbox.event(deadly)
+    assert (page["culprit"], page["detail"]) == ("deadly", None)
+    assert f"inbox/page-1-{deadly}" in page["failure"]
+    assert "ended 3 times" in inbox.request("GET", f"events/{deadly}/apple", status=422).text
+    assert "deadly" in inbox.request("GET", f"events/{deadly}/original").text
+
+    assert inbox.event(unlucky)["detail"]["stacks"]
+    assert "unlucky" in inbox.request("GET", f"events/{unlucky}/apple").text
+    assert not list(folder.glob(f"*-{unlucky}"))
+
+
 def test_it_is_one_process_whose_memory_does_not_follow_the_backlog(serve, faultline):
     # The sanitizer would keep what is freed.
     sanitizer = faultline.env["ASAN_OPTIONS"] + ":quarantine_size_mb=1"
