@@ -8,7 +8,7 @@
 #include <yaml.h>
 
 /* Aliases can make the JSON far larger than the file, or endless. */
-enum { MAX_FILE_SIZE = 1 << 20, MAX_JSON_SIZE = 16 << 20, MAX_DEPTH = 32 };
+enum { MAX_FILE_SIZE = 1 << 20, MAX_JSON_SIZE = 16 << 20, MAX_DEPTH = 32, MAX_NAMES = 1000 };
 
 typedef struct {
     yaml_document_t document;
@@ -102,6 +102,36 @@ static bool put_node(conversion *state, const yaml_node_t *node, unsigned depth)
     }
 }
 
+static int depth_change(yaml_token_type_t type) {
+    return (type == YAML_FLOW_SEQUENCE_START_TOKEN || type == YAML_FLOW_MAPPING_START_TOKEN) -
+           (type == YAML_FLOW_SEQUENCE_END_TOKEN || type == YAML_FLOW_MAPPING_END_TOKEN);
+}
+
+/* libyaml takes quadratic time over nested brackets, anchors and tag directives, so they are
+ * counted before it loads anything. Other faults are left for the loading to find. */
+static bool check_cost(fl_str text, fl_error *error) {
+    yaml_parser_t parser;
+    if (!yaml_parser_initialize(&parser)) {
+        return fl_fail_memory(error);
+    }
+    yaml_parser_set_input_string(&parser, (const unsigned char *)text.ptr, text.len);
+    int depth = 0;
+    int names = 0;
+    size_t line = 0;
+    yaml_token_t token;
+    while (depth >= 0 && depth <= MAX_DEPTH && names <= MAX_NAMES &&
+           yaml_parser_scan(&parser, &token) && token.type != YAML_STREAM_END_TOKEN) {
+        depth += depth_change(token.type);
+        names += token.type == YAML_ANCHOR_TOKEN || token.type == YAML_TAG_DIRECTIVE_TOKEN;
+        line = token.start_mark.line + 1;
+        yaml_token_delete(&token);
+    }
+    yaml_parser_delete(&parser);
+    return (depth <= MAX_DEPTH || fl_fail(error, "line %zu: nested too deeply", line)) &&
+           (names <= MAX_NAMES ||
+            fl_fail(error, "line %zu: more anchors than the limit of %d", line, MAX_NAMES));
+}
+
 static bool convert(conversion *state, fl_str text) {
     yaml_parser_t parser;
     if (!yaml_parser_initialize(&parser)) {
@@ -133,6 +163,7 @@ static fl_json_document *parse(fl_str input, fl_json *root, fl_error *error) {
     fl_json_document *document = NULL;
     const char *cause = NULL;
     if (fl_text_clean(input, &storage, &text, error) &&
+        check_cost(fl_str_or(text, FL_NO_STR), error) &&
         convert(&state, fl_str_or(text, FL_NO_STR)) &&
         !(document = fl_json_parse(state.json.data, state.json.len, root, &cause))) {
         fl_error_set(error, "%s", cause);
