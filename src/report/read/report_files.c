@@ -155,9 +155,15 @@ static void add_member(walk *w, fl_archive_reader *zip, const char *path, fl_buf
     while (has_more) {
         has_more = unpack_some(w, zip, contents, CHUNK_SIZE, error);
     }
-    if (!zip->failed && is_nested) {
+    if (zip->failed) {
+        return;
+    }
+    if (contents->len > FL_MAX_REPORT_SIZE) {
+        fl_error_set(error, "%s: larger than the limit of %d MiB", path, FL_MAX_REPORT_SIZE >> 20);
+        add_problem(w, path, error);
+    } else if (is_nested) {
         add_zip(w, path, fl_str_as_bytes(fl_buffer_str(contents)));
-    } else if (!zip->failed) {
+    } else {
         add_found(w, path, (fl_report_file){.contents = keep_contents(w, fl_buffer_str(contents))});
     }
 }
