@@ -16,9 +16,22 @@ static void put_safe_name(fl_buffer *path, fl_str name) {
     fl_put_printable(path, is_name ? name : FL_STR("upload"));
 }
 
+static size_t count_namesakes(const fl_upload_batch *batch, fl_str name) {
+    fl_buffer safe = {0};
+    put_safe_name(&safe, name);
+    size_t count = 0;
+    for (size_t i = 0; i < batch->paths.count; i++) {
+        count +=
+            fl_str_eq(fl_path_basename(fl_str_of(batch->paths.items[i])), fl_buffer_str(&safe));
+    }
+    fl_buffer_free(&safe);
+    return count;
+}
+
+/* The nth file of a name goes in folder n, or a later one on a disk that ignores letter case. */
 static int create(fl_upload_batch *batch, fl_str name, fl_buffer *path) {
     int descriptor = -1;
-    size_t copy = 0;
+    size_t copy = count_namesakes(batch, name);
     do {
         path->len = 0;
         fl_printf(path, "%s/%zu/", fl_buffer_cstring(&batch->folder), copy++);
