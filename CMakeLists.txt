@@ -3,6 +3,7 @@ project(faultline VERSION 0.1.0 DESCRIPTION "Crash symbolicator" LANGUAGES C CXX
 
 option(FAULTLINE_SANITIZE "Build the programs with ASan and UBSan, and no libfaultline" OFF)
 option(FAULTLINE_FUZZ "Build only the fuzz targets, which need clang" OFF)
+option(FAULTLINE_SANITIZE_THREADS "Build the programs with TSan" OFF)
 option(FAULTLINE_SDK_ONLY "Build only the crash SDK, which needs no other library" OFF)
 option(FAULTLINE_UNIT_TESTS "Build the unit tests, which need cmocka" OFF)
 option(FAULTLINE_WERROR "Treat compiler warnings as errors" OFF)

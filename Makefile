@@ -39,13 +39,28 @@ test: setup-test
 	@$(MAKE) --no-print-directory --jobs=2 test-needs
 	ctest --test-dir $(BUILD)/sanitized --output-on-failure --no-tests=error
 	$(VENV)/bin/pytest -n auto --dist worksteal tests --ignore=tests/cluster \
-		--ignore=tests/installed $(ARGS)
+		--ignore=tests/installed --ignore=tests/stress $(ARGS)
 
 # Its tests mostly wait, for a consumer group or for a back end to return.
 test-cluster: setup-test setup-cluster test-tools $(VENV)/cluster.installed $(BUILD)/sanitized/build.ninja
 	@cmake --build $(BUILD)/sanitized --target all unit_tests
 	$(VENV)/bin/pytest -n 4 --dist loadfile --cluster tests/cluster tests/inbox \
 		--ignore=tests/inbox/embedded $(ARGS)
+
+# Races are reported in files, since no test reads the messages of every process.
+.PHONY: test-threads test-limits
+RACES := $(FAULTLINE_BUILD)/threads/races
+test-threads: export TSAN_OPTIONS := log_path=$(RACES)/in-process suppressions=$(CURDIR)/tests/stress/tsan.supp
+test-threads: export FAULTLINE := $(FAULTLINE_BUILD)/threads/faultline
+test-threads: setup-test $(VENV)/test.installed $(BUILD)/threads/build.ninja
+	@cmake --build $(BUILD)/threads --target faultline_command faultline_server
+	@rm -rf $(RACES) && mkdir $(RACES)
+	$(VENV)/bin/pytest -n auto --dist worksteal @tests/stress/threaded.txt $(ARGS); \
+		status=$$?; ! grep -rh '' $(RACES) && exit $$status
+
+test-limits: export FAULTLINE := $(FAULTLINE_BUILD)/faultline
+test-limits: setup-test all $(VENV)/test.installed
+	$(VENV)/bin/pytest tests/stress/test_limits.py $(ARGS)
 
 # The downloads go on while the compiler works.
 test-needs: test-tools test-programs
@@ -111,6 +126,9 @@ $(BUILD)/build.ninja: | setup-build
 
 $(BUILD)/sanitized/build.ninja: | setup-test
 	$(CONFIGURE) -B $(@D) -DFAULTLINE_UNIT_TESTS=ON -DFAULTLINE_SANITIZE=ON
+
+$(BUILD)/threads/build.ninja: | setup-test
+	$(CONFIGURE) -B $(@D) -DFAULTLINE_SANITIZE_THREADS=ON -DFAULTLINE_LTO=OFF
 
 $(BUILD)/sdk/arm64/build.ninja: | setup-test
 	$(CONFIGURE) -B $(@D) -DFAULTLINE_SDK_ONLY=ON -DFAULTLINE_LTO=OFF \

@@ -27,6 +27,9 @@ if(FAULTLINE_SANITIZE)
   target_compile_options(faultline_sanitizers INTERFACE -Og -g1 -UNDEBUG -fno-omit-frame-pointer
     -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_link_options(faultline_sanitizers INTERFACE -fsanitize=address,undefined)
+elseif(FAULTLINE_SANITIZE_THREADS)
+  target_compile_options(faultline_sanitizers INTERFACE -Og -g1 -UNDEBUG -fsanitize=thread)
+  target_link_options(faultline_sanitizers INTERFACE -fsanitize=thread)
 endif()
 
 if(FAULTLINE_LTO AND NOT FAULTLINE_SANITIZE AND NOT DEFINED FAULTLINE_HAS_LTO)

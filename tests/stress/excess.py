@@ -1,0 +1,95 @@
+"""Makes inputs that are far larger than what it costs to make them."""
+
+import io
+import json
+import struct
+import zipfile
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from support.minidump import THREAD_NAMES, THREADS, Minidump, Thread, counted
+
+MIB = 1 << 20
+GIB = 1 << 30
+
+
+@dataclass(frozen=True)
+class Sparse:
+    """A file that goes on with zeros, which take no room on disk."""
+
+    start: bytes
+    size: int
+
+
+def listed(item: str, count: int) -> str:
+    return f"[{','.join([item] * count)}]"
+
+
+def request_of(frames: int = 0, modules: str = "[]") -> str:
+    stack = listed('{"instruction_addr":1}', frames)
+    return f'{{"stacktraces":[{{"frames":{stack}}}],"modules":{modules}}}'
+
+
+def deflated_run(start: bytes, byte: bytes, mebibytes: int) -> bytes:
+    """One packed mebibyte is repeated, which a full flush allows."""
+    packer = zlib.compressobj(wbits=-15)
+    head = packer.compress(start) + packer.flush(zlib.Z_FULL_FLUSH)
+    block = packer.compress(byte * MIB) + packer.flush(zlib.Z_FULL_FLUSH)
+    return head + block * mebibytes + packer.flush()
+
+
+def gzip_bomb(start: bytes = b"") -> bytes:
+    """Unpacks to 20 GiB. Its checksum is wrong, which nothing should read far enough to see."""
+    return b"\x1f\x8b\x08" + bytes(7) + deflated_run(start, b" ", 20 << 10) + bytes(8)
+
+
+def zlib_bomb(start: bytes) -> bytes:
+    return b"\x78\x9c" + deflated_run(start, b"\0", 20 << 10) + bytes(4)
+
+
+def zip_of(members: Mapping[str, bytes]) -> bytes:
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, contents in members.items():
+            archive.writestr(name, contents)
+    return file.getvalue()
+
+
+def zip_bomb(name: str, start: bytes, mebibytes: int = 4000) -> bytes:
+    """Its one file is stored already deflated, and the headers are then made to say so."""
+    packed = deflated_run(start, b" ", mebibytes)
+    archive = bytearray(zip_of({name: packed}))
+    for method_at in (8, archive.rindex(b"PK\1\2") + 10):
+        struct.pack_into("<H", archive, method_at, zipfile.ZIP_DEFLATED)
+        struct.pack_into("<I", archive, method_at + 14, len(start) + mebibytes * MIB)
+    return bytes(archive)
+
+
+def nested_zip(depth: int) -> bytes:
+    return zip_of({"inner.zip": nested_zip(depth - 1)} if depth else {"note": b""})
+
+
+def dump_of_threads(count: int) -> bytes:
+    return Minidump(streams={THREADS: counted([bytes(48)] * count)}).to_bytes()
+
+
+def dump_of_one_name_repeated(count: int) -> bytes:
+    dump = Minidump(threads=[Thread(number, {}) for number in range(count)])
+    name = dump.string("x" * 60_000)
+    dump.streams[THREAD_NAMES] = counted([struct.pack("<IQ", n, name) for n in range(count)])
+    return dump.to_bytes()
+
+
+def source_map(sources: str = '["a.js"]', mappings: str = "AAAA") -> str:
+    return f'{{"version":3,"names":[],"sources":{sources},"mappings":"{mappings}"}}'
+
+
+def sectioned_map(depth: int) -> str:
+    opening = '{"version":3,"sections":[{"offset":{"line":0,"column":0},"map":'
+    return opening * depth + source_map() + "}]}" * depth
+
+
+def database_using(response_file: str) -> str:
+    command = f"cc -c a.c @{response_file}"
+    return json.dumps([{"directory": ".", "file": "a.c", "command": command}])
