@@ -53,18 +53,18 @@ class Crash:
         return [*names, f"-[Bug{self.bug} strike]"]
 
 
-def _skewed(dice: random.Random, choices: int) -> list[int]:
+def _skewed(dice: random.Random, choices: int, count: int) -> list[int]:
     """The nth commonest has 1/n of the first's share."""
     weights = list(accumulate(1 / rank for rank in range(1, choices + 1)))
-    return dice.choices(range(choices), cum_weights=weights, k=EVENTS)
+    return dice.choices(range(choices), cum_weights=weights, k=count)
 
 
-def draw_crashes() -> list[Crash]:
+def draw_crashes(count: int = EVENTS) -> list[Crash]:
     """All is independent, dates included, so that no filter can pass over any part of the store."""
     dice = random.Random(1)
-    skewed = [_skewed(dice, each) for each in (BUGS, CALLERS, RELEASES, SYSTEMS, DEVICES)]
-    even = [dice.choices(each, k=EVENTS) for each in (range(USERS), range(3), DAYS)]
-    return [Crash(*values) for values in zip(range(1, EVENTS + 1), *skewed, *even, strict=True)]
+    skewed = [_skewed(dice, each, count) for each in (BUGS, CALLERS, RELEASES, SYSTEMS, DEVICES)]
+    even = [dice.choices(each, k=count) for each in (range(USERS), range(3), DAYS)]
+    return [Crash(*values) for values in zip(range(1, count + 1), *skewed, *even, strict=True)]
 
 
 def _envelope(crash: Crash, now: float) -> str:

@@ -21,6 +21,7 @@ import ingest
 import mappings
 import reload
 import reload_swift
+import scaling
 import sourcemaps
 import stripped
 import tables
@@ -46,6 +47,7 @@ TABLES = {
     "cluster": cluster.main,
     "browsing": browsing.main,
     "browsing-clickhouse": browsing_clickhouse.main,
+    "scaling": scaling.main,
     "stripped": stripped.main,
     "device-names": device_names.main,
     "demangle": demangle.main,

@@ -75,6 +75,10 @@ class Server:
     def peak_bytes(self) -> int:
         return self._memory("VmHWM")
 
+    def cpu_seconds(self) -> float:
+        user, system = Path(f"/proc/{self.pid}/stat").read_text().split()[13:15]
+        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
     def _memory(self, field: str) -> int:
         status = Path(f"/proc/{self.pid}/status").read_text()
         return 1024 * int(status.partition(f"{field}:")[2].split()[0])
