@@ -68,4 +68,4 @@ def in_process(contest: Contest) -> list[Result]:
     rounds = [(ours.seconds_per_lookup(), theirs.seconds_per_lookup()) for _ in range(contest.runs)]
     our_time, their_time = (median(times) for times in zip(*rounds, strict=True))
     peers = {"symbolic": their_time}
-    return [versus("One lookup in process", our_time, peers, show=duration, target=3, check=check)]
+    return [versus("One lookup in process", our_time, peers, show=duration, target=5, check=check)]

@@ -3,6 +3,7 @@
 #include "cli/line_stream.h"
 #include "store/single_image.h"
 #include "symbolicate/atos_answer.h"
+#include "symbolicate/prefetch.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -42,26 +43,21 @@ typedef struct {
     uint64_t load_address;
 } request;
 
-static void prepare_words(const request *r, fl_str words) {
-    uint64_t offsets[FL_ON_DEMAND_BATCH];
+/* Takes a batch off the front of `words`, and starts to bring in what its lookups will read. */
+static fl_str take_batch(const request *r, fl_str *words) {
+    fl_str all = *words;
+    uint64_t offsets[FL_PREFETCH_BATCH];
     size_t count = 0;
-    for (fl_str word = fl_str_next_word(&words); word.len; word = fl_str_next_word(&words)) {
-        if (fl_parse_address(word, &offsets[count])) {
+    while (count < FL_PREFETCH_BATCH && words->len) {
+        if (fl_parse_address(fl_str_next_word(words), &offsets[count])) {
             offsets[count++] -= r->load_address;
         }
-        if (count == FL_ON_DEMAND_BATCH) {
-            fl_on_demand_prepare(r->symbols->on_demand, offsets, count);
-            count = 0;
-        }
     }
-    fl_on_demand_prepare(r->symbols->on_demand, offsets, count);
+    fl_prefetch_offsets(r->symbols, offsets, count);
+    return fl_str_drop_last(all, words->len);
 }
 
-static void answer_words(void *context, fl_str words, fl_buffer *output) {
-    const request *r = context;
-    if (r->symbols->on_demand) {
-        prepare_words(r, words);
-    }
+static void answer_batch(const request *r, fl_str words, fl_buffer *output) {
     for (fl_str word = fl_str_next_word(&words); word.len; word = fl_str_next_word(&words)) {
         uint64_t address = 0;
         if (!fl_parse_address(word, &address) ||
@@ -73,6 +69,12 @@ static void answer_words(void *context, fl_str words, fl_buffer *output) {
             fl_put(output, r->delimiter);
             fl_put_char(output, '\n');
         }
+    }
+}
+
+static void answer_words(void *context, fl_str words, fl_buffer *output) {
+    while (words.len) {
+        answer_batch(context, take_batch(context, &words), output);
     }
 }
 

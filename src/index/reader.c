@@ -206,6 +206,7 @@ void fl_index_prefetch(const fl_index *index, fl_fetch_step step, uint64_t *stat
         *state = name_entry(index, *state);
         if (*state < index->text.entry_count) {
             __builtin_prefetch((const void *)&index->text.places[*state]);
+            __builtin_prefetch(index->text.offsets.ptr + *state * index->value_size);
         }
         break;
     default:

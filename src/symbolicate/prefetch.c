@@ -6,17 +6,20 @@ typedef struct {
     size_t count;
 } lookups;
 
-/* Overwrites the offsets. */
-static void fetch_from_indexes(lookups *wanted) {
+void fl_prefetch_offsets(const fl_symbols *symbols, uint64_t *offsets, size_t count) {
+    if (symbols->on_demand) {
+        fl_on_demand_prepare(symbols->on_demand, offsets, count);
+        return;
+    }
     for (fl_fetch_step step = 0; step < FL_FETCH_STEP_COUNT; step++) {
-        for (size_t i = 0; i < wanted->count; i++) {
-            fl_index_prefetch(&wanted->symbols[i]->file.index, step, &wanted->offsets[i]);
+        for (size_t i = 0; i < count; i++) {
+            fl_index_prefetch(&symbols->file.index, step, &offsets[i]);
         }
     }
 }
 
-/* Takes one debug file at a time out of `wanted`. */
-static void prepare_debug_files(lookups *wanted) {
+/* Takes one image at a time out of `wanted`. */
+static void prefetch_each_image(lookups *wanted) {
     while (wanted->count) {
         const fl_symbols *symbols = wanted->symbols[0];
         uint64_t offsets[FL_PREFETCH_BATCH];
@@ -30,24 +33,21 @@ static void prepare_debug_files(lookups *wanted) {
             }
         }
         wanted->count -= taken;
-        fl_on_demand_prepare(symbols->on_demand, offsets, taken);
+        fl_prefetch_offsets(symbols, offsets, taken);
     }
 }
 
 void fl_prefetch_frames(fl_image_map *map, const fl_frame *frames, size_t count) {
-    lookups indexed;
-    lookups unindexed;
-    indexed.count = unindexed.count = 0;
+    lookups wanted;
+    wanted.count = 0;
     for (size_t i = 0; i < fl_min(count, FL_PREFETCH_BATCH); i++) {
         const fl_image *image = fl_frame_image(map->report, &frames[i]);
         const fl_symbols *symbols =
             image ? fl_image_map_state(map, frames[i].image_number)->finding.symbols : NULL;
         if (symbols) {
-            lookups *wanted = symbols->file.is_index ? &indexed : &unindexed;
-            wanted->symbols[wanted->count] = symbols;
-            wanted->offsets[wanted->count++] = frames[i].clean_address - image->address;
+            wanted.symbols[wanted.count] = symbols;
+            wanted.offsets[wanted.count++] = frames[i].clean_address - image->address;
         }
     }
-    prepare_debug_files(&unindexed);
-    fetch_from_indexes(&indexed);
+    prefetch_each_image(&wanted);
 }
