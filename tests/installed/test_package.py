@@ -43,6 +43,7 @@ def test_the_packaged_command_symbolicates(usr: Path, tmp_path: Path):
         "libexec/faultline/faultline-server",
         "share/doc/faultline/copyright",
         "share/man/man1/faultline.1.gz",
+        "share/zsh/vendor-completions/_faultline",
     ],
 )
 def test_files_are_where_debian_looks(usr: Path, name: str):
