@@ -85,13 +85,10 @@ bench: all $(VENV)/bench.installed $(VENV)/macos.installed $(VENV)/cluster.insta
 	@cmake --build $(BUILD) --target faultline_internal
 	@$(VENV)/bin/python bench/run.py $(ARGS)
 
-.PHONY: fuzz setup-fuzz
+.PHONY: fuzz
 fuzz: setup-fuzz command $(BUILD)/fuzz/build.ninja $(VENV)/test.installed
 	@cmake --build $(BUILD)/fuzz
 	@FAULTLINE=$(FAULTLINE_BUILD)/faultline $(VENV)/bin/python fuzz/run.py $(ARGS)
-
-setup-fuzz:
-	@$(SETUP) fuzz
 
 $(BUILD)/fuzz/build.ninja: | setup-fuzz
 	$(CONFIGURE) -B $(@D) -DFAULTLINE_FUZZ=ON -DFAULTLINE_LTO=OFF \
@@ -116,7 +113,7 @@ package: setup-package all
 clean:
 	rm -rf $(BUILD)
 
-SETUPS := $(addprefix setup-,build curl python llvm bench test cluster lint package fresh)
+SETUPS := $(addprefix setup-,build curl python llvm bench test cluster lint fuzz package fresh)
 .PHONY: $(SETUPS)
 $(SETUPS):
 	@$(SETUP) $(@:setup-%=%)
