@@ -108,7 +108,7 @@ install: all
 	DESTDIR="$(DESTDIR)" cmake --install $(BUILD) --prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
 
 package: setup-package all
-	umask 022 && cpack --config $(BUILD)/CPackConfig.cmake $(ARGS)
+	cd $(BUILD) && umask 022 && cpack
 
 clean:
 	rm -rf $(BUILD)

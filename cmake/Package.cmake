@@ -11,7 +11,6 @@ the crash SDK, the Objective-C guards and the hot reload agent.")
 set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ca-certificates)
 # For linking libfaultline.a.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libdeflate-dev, libsimdjson-dev, libzstd-dev")

@@ -6,7 +6,7 @@ set -euo pipefail
 line='Cart.m:15'
 faultline symbolicate -s examples/Shop.app.dSYM examples/Shop.crash | grep "$line"
 faultline symbolicate -s Shop.zip examples/Shop.crash | grep "$line"
-(faultline run sh -c 'kill -ABRT $$' 2>&1 || true) | grep 'SIGABRT'
+(faultline run sh -c 'kill -ABRT $$' 2>&1 || true) | grep 'Exception Type: *SIGABRT'
 
 export FAULTLINE_TOKEN=a-token-for-this-job-alone
 touch log

@@ -14,19 +14,20 @@ pytestmark = pytest.mark.skipif(sys.platform == "darwin", reason="the package is
 
 
 @pytest.fixture(scope="module")
-def deb(tmp_path_factory: pytest.TempPathFactory) -> Path:
+def deb() -> Path:
     tool("dpkg-shlibdeps")
-    folder = tmp_path_factory.mktemp("package")
-    variables = (f"BUILD={BUILD}", f"ARGS=-B {folder}")
-    run_tool(tool("make"), "--old-file=all", "package", *variables, cwd=CHECKOUT)
-    (path,) = folder.glob("faultline_*.deb")
+    for earlier in BUILD.glob("faultline_*.deb"):
+        earlier.unlink()
+    run_tool(tool("make"), "--old-file=all", "package", f"BUILD={BUILD}", cwd=CHECKOUT)
+    (path,) = BUILD.glob("faultline_*.deb")
     return path
 
 
 @pytest.fixture(scope="module")
-def usr(deb: Path) -> Path:
-    run_tool("dpkg-deb", "--extract", deb, deb.parent / "root")
-    return deb.parent / "root/usr"
+def usr(deb: Path, tmp_path_factory: pytest.TempPathFactory) -> Path:
+    root = tmp_path_factory.mktemp("package")
+    run_tool("dpkg-deb", "--extract", deb, root)
+    return root / "usr"
 
 
 def test_the_packaged_command_symbolicates(usr: Path, tmp_path: Path):
