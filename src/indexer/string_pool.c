@@ -11,15 +11,7 @@
 /* How many strings ahead to fetch slots and text, since both are scattered over megabytes. */
 enum { PREFETCH_DISTANCE = 8 };
 
-enum { BLOCKS_PER_JOB = 64 };
-
-bool fl_string_pool_create(fl_string_pool *pool, size_t max_strings) {
-    *pool = (fl_string_pool){.slot_count = max_strings + max_strings / 2 + 1};
-    if (pool->slot_count <= UINT32_MAX) {
-        pool->slots = fl_pages_alloc(pool->slot_count * sizeof *pool->slots);
-    }
-    return pool->slots != NULL;
-}
+enum { BLOCKS_PER_JOB = 64, GROWTH = 4 };
 
 void fl_string_pool_free(fl_string_pool *pool) {
     fl_pages_free(pool->slots, pool->slot_count * sizeof *pool->slots);
@@ -31,6 +23,38 @@ static size_t home_of(const fl_string_pool *pool, uint32_t hash) {
     return (size_t)((uint64_t)hash * pool->slot_count >> 32);
 }
 
+static size_t next_slot(const fl_string_pool *pool, size_t at) {
+    return at + 1 == pool->slot_count ? 0 : at + 1;
+}
+
+/* Keeps a third of the slots free. */
+static bool make_room(fl_string_pool *pool, size_t more) {
+    size_t needed = (pool->string_count + more) * 3 / 2 + 1;
+    if (needed <= pool->slot_count) {
+        return true;
+    }
+    fl_string_pool grown = {.slot_count = fl_min(needed * GROWTH, UINT32_MAX)};
+    grown.slots =
+        needed <= UINT32_MAX ? fl_pages_alloc(grown.slot_count * sizeof *grown.slots) : NULL;
+    if (!grown.slots) {
+        pool->text.failed = true;
+        return false;
+    }
+    for (size_t i = 0; i < pool->slot_count; i++) {
+        if (pool->slots[i].offset_plus_one) {
+            size_t at = home_of(&grown, pool->slots[i].hash);
+            while (grown.slots[at].offset_plus_one) {
+                at = next_slot(&grown, at);
+            }
+            grown.slots[at] = pool->slots[i];
+        }
+    }
+    fl_pages_free(pool->slots, pool->slot_count * sizeof *pool->slots);
+    pool->slots = grown.slots;
+    pool->slot_count = grown.slot_count;
+    return true;
+}
+
 static bool holds(const fl_string_pool *pool, const fl_pool_slot *slot, fl_str string) {
     const uint8_t *text = (const uint8_t *)pool->text.data;
     fl_cursor cursor = {.at = text, .end = text + pool->text.len};
@@ -40,6 +64,9 @@ static bool holds(const fl_string_pool *pool, const fl_pool_slot *slot, fl_str s
 
 bool fl_string_pool_add(fl_string_pool *pool, const fl_str *strings, size_t count,
                         uint32_t *hashes_then_offsets) {
+    if (!make_room(pool, count)) {
+        return false;
+    }
     for (size_t i = 0; i < count; i++) {
         if (i + PREFETCH_DISTANCE < count) {
             __builtin_prefetch(
@@ -50,13 +77,14 @@ bool fl_string_pool_add(fl_string_pool *pool, const fl_str *strings, size_t coun
         size_t at = home_of(pool, hash);
         while (pool->slots[at].offset_plus_one &&
                (pool->slots[at].hash != hash || !holds(pool, &pool->slots[at], strings[i]))) {
-            at = at + 1 == pool->slot_count ? 0 : at + 1;
+            at = next_slot(pool, at);
         }
         if (!pool->slots[at].offset_plus_one) {
             if (pool->text.len + strings[i].len >= UINT32_MAX - FL_MAX_ULEB_SIZE) {
                 return false;
             }
             pool->slots[at] = (fl_pool_slot){hash, (uint32_t)pool->text.len + 1};
+            pool->string_count++;
             fl_put_uleb(&pool->text, strings[i].len);
             fl_put_str(&pool->text, strings[i]);
             if (pool->text.failed) {

@@ -1,4 +1,4 @@
-/* The index's strings, each stored once, in order of first use. */
+/* The index's strings, each stored once, in order of first use. A zeroed pool is empty. */
 #pragma once
 
 #include "base/buffer.h"
@@ -9,13 +9,11 @@ typedef struct {
 
 typedef struct {
     fl_pool_slot *slots;
-    size_t slot_count;
+    size_t slot_count, string_count;
     fl_buffer text;        /* each string is its length as a ULEB128, then its bytes */
     uint32_t *block_sizes; /* once packed */
 } fl_string_pool;
 
-/* False when out of memory. */
-bool fl_string_pool_create(fl_string_pool *pool, size_t max_strings);
 void fl_string_pool_free(fl_string_pool *pool);
 
 static inline uint32_t fl_string_pool_hash(fl_str string) {

@@ -82,9 +82,8 @@ static sample *make_sample(void) {
         s->strings[i] = (fl_str){(char *)s->letters + i, 1 + random_below(i % 50 ? 200 : LONGEST)};
         s->offsets[i] = fl_string_pool_hash(s->strings[i]);
     }
-    fl_string_pool pool;
+    fl_string_pool pool = {0};
     uint64_t size = 0;
-    assert_true(fl_string_pool_create(&pool, STRING_COUNT));
     assert_true(fl_string_pool_add(&pool, s->strings, STRING_COUNT, s->offsets));
     assert_true(fl_string_pool_pack(&pool, 1, &s->part, &size));
     for (size_t block = 0; block < fl_text_block_count(pool.text.len); block++) {

@@ -42,12 +42,11 @@ FL_INLINE void add_row(state *s) {
         const fl_line_row *last = &s->rows[s->count - 1];
         if (FL_UNLIKELY(row.address < last->address)) {
             end_sequence(s, last->address);
+        } else if (row.address == last->address) {
+            s->count--;
         } else {
-            /* With no branch, as all three outcomes are common. */
-            bool replaces = row.address == last->address;
-            bool differs = (row.line ^ last->line) | (row.file ^ last->file);
-            s->rows[s->count - replaces] = row;
-            s->count += differs > replaces;
+            s->rows[s->count] = row;
+            s->count += row.line != last->line || row.file != last->file;
             return;
         }
     }
@@ -111,15 +110,6 @@ FL_INLINE void run_standard(state *s, uint8_t opcode, fl_cursor *program,
         }
     }
     }
-}
-
-/* Most rows come after some of these, in this order, and passing them with no branch saves the
- * processor a wrong guess for each. */
-FL_INLINE void skip_column_and_flag(fl_cursor *program) {
-    uint32_t next = fl_read_u32(&(fl_cursor){.at = program->at, .end = program->end});
-    unsigned size = (next & 0x80ff) == DW_LNS_set_column ? 2 : 0;
-    size += (next >> 8 * size & 0xff) == DW_LNS_negate_stmt;
-    program->at += size;
 }
 
 static void tabulate_specials(const fl_line_header *header, special_opcode *specials) {
@@ -187,9 +177,6 @@ bool fl_line_program_run(fl_line_machine *machine, fl_line_header *header, const
     state s = {.machine = machine, .header = header, .focus = focus, .rows = rows->items};
     start_sequence(&s);
     while (fl_cursor_left(&program)) {
-        if (opcode_base > DW_LNS_negate_stmt) {
-            skip_column_and_flag(&program);
-        }
         uint8_t opcode = fl_read_u8(&program);
         if (opcode >= opcode_base) {
             s.address += specials[opcode].address_step;
