@@ -55,3 +55,12 @@ TEST(a_wrong_size_or_a_changed_byte_is_noticed) {
         packed[places[i]] ^= 0x10;
     }
 }
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_stream_whose_wrong_guesses_die_out_unpacks_in_pieces),
+        cmocka_unit_test(so_does_one_that_repeats_its_start_to_the_end),
+        cmocka_unit_test(a_wrong_size_or_a_changed_byte_is_noticed),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
