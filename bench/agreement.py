@@ -33,9 +33,9 @@ def check_answers(
 ) -> Check:
     if len(answers) != len(addresses):
         return Check(False, f"{len(answers):,} answers to {len(addresses):,} addresses")
-    # Tools that all know nothing would agree perfectly.
-    if sum(any(level.line for level in chain) for chain in answers) < len(answers) / 2:
-        return Check(False, "most answers have no line")
+    # Tools that all know nothing would agree perfectly. Over half of optimised Swift has line 0.
+    if sum(any(level.line for level in chain) for chain in answers) < len(answers) / 4:
+        return Check(False, "few answers have a line")
 
     ours = dict(zip(addresses, answers, strict=True))
     theirs = _unlike(peer, ours)

@@ -3,10 +3,11 @@
 import ctypes
 import posixpath
 import re
+import subprocess
 from functools import cache
 from typing import NamedTuple
 
-from workspace import LIBFAULTLINE
+from workspace import FAULTLINE, LIBFAULTLINE
 
 # A compiler's copy of a function has a suffix in the symbol table and none in DWARF.
 CLONE_SUFFIX = re.compile(r"( \[clone [^\]]+\]|\.(cold|constprop|isra|localalias|part)(\.\d+)?)+$")
@@ -31,8 +32,26 @@ def _library() -> ctypes.CDLL:
 
 
 @cache
+def _simplifier() -> subprocess.Popen[str]:
+    command = [str(FAULTLINE), "demangle", "--simplified"]
+    pipe = subprocess.PIPE
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, encoding="utf-8")
+
+
+def _simplified(name: str) -> str:
+    """Swift's short form, which atos prints and the library does not give."""
+    process = _simplifier()
+    assert process.stdin
+    assert process.stdout
+    print(name, file=process.stdin, flush=True)
+    return process.stdout.readline().removesuffix("\n")
+
+
+@cache
 def _function(name: str) -> str:
     """No two demanglers agree on spacing, so every tool's names go through the same one."""
+    if name.startswith("$s"):
+        return _simplified(name)
     mangled = name.encode()
     length = _library().faultline_demangle(mangled, len(mangled), None, 0)
     output = ctypes.create_string_buffer(length + 1)

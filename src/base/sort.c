@@ -123,9 +123,9 @@ bool fl_sort_by_key(void *items, size_t count, size_t item_size) {
         previous = key;
     }
     /* Whichever way takes fewer passes. Addresses differ in few bits, but may be in many runs. */
-    unsigned bits = bit_length(greatest - least);
+    unsigned bits = bit_length((greatest - least) | 1);
     unsigned width = (unsigned)fl_min(bit_length(count), MAX_DIGIT_BITS);
-    unsigned passes = (bits + width - 1) / width;
+    unsigned passes = (bits - 1) / width + 1;
     char *sorted = passes < bit_length(descents)
                        ? radix_sort(items, scratch, bytes, item_size,
                                     (digit){least, 0, (bits + passes - 1) / passes}, passes)

@@ -40,7 +40,7 @@ static bool is_complete(const uint8_t *lengths, size_t count) {
 static void tabulate(const uint8_t *lengths, code_entry *table) {
     unsigned code = 0;
     for (uint8_t length = 1; length <= SMALL_MAX_LENGTH; length++, code *= 2) {
-        for (uint8_t symbol = 0; symbol < SMALL_SYMBOLS; symbol++) {
+        for (unsigned symbol = 0; symbol < SMALL_SYMBOLS; symbol++) {
             if (lengths[symbol] != length) {
                 continue;
             }
@@ -49,7 +49,7 @@ static void tabulate(const uint8_t *lengths, code_entry *table) {
                 reversed = reversed << 1 | (code >> bit & 1);
             }
             for (; reversed < 1U << SMALL_MAX_LENGTH; reversed += 1U << length) {
-                table[reversed] = (code_entry){symbol, length};
+                table[reversed] = (code_entry){(uint8_t)symbol, length};
             }
             code++;
         }
