@@ -1,6 +1,5 @@
 #include "io/parallel_zlib.h"
 
-#include "base/buffer.h"
 #include "base/cursor.h"
 #include "base/pages.h"
 #include "base/vec.h"
@@ -28,7 +27,9 @@ typedef struct {
     size_t start, end;
     FL_VEC(piece) pieces;
     struct libdeflate_decompressor *decompressor;
-    fl_buffer framed;
+    /* Not from malloc, which after freeing so large a block keeps more memory for itself. */
+    uint8_t *framed;
+    size_t framed_capacity;
     bool failed;
 } lane;
 
@@ -43,25 +44,38 @@ typedef struct {
 } unpacking;
 
 /* libdeflate takes only whole streams, so a piece is made one: a stored block that holds the
- * window, the piece, and an empty last block. `out` gets the window, and then the piece's output.
- */
+ * window, the piece, and an empty last block. Gives its size, or 0 when out of memory. */
+static size_t frame_piece(lane *l, fl_bytes window, fl_bytes data, bool is_last) {
+    static const uint8_t last_block[] = {1, 0, 0, 0xff, 0xff};
+    const uint8_t header[] = {0, (uint8_t)window.len, (uint8_t)(window.len >> 8),
+                              (uint8_t)~window.len, (uint8_t)(~window.len >> 8)};
+    const fl_bytes parts[] = {
+        {header, sizeof header}, window, data, {last_block, is_last ? 0 : sizeof last_block}};
+    size_t needed = sizeof header + window.len + data.len + sizeof last_block;
+    if (needed > l->framed_capacity) {
+        fl_pages_free(l->framed, l->framed_capacity);
+        l->framed = fl_pages_alloc(2 * needed);
+        l->framed_capacity = l->framed ? 2 * needed : 0;
+    }
+    size_t size = 0;
+    for (size_t i = 0; l->framed && i < FL_COUNT(parts); size += parts[i++].len) {
+        memcpy(l->framed + size, parts[i].ptr, parts[i].len);
+    }
+    return size;
+}
+
+/* `out` gets the window, and then the piece's output. */
 static bool unpack_piece(const unpacking *u, lane *l, piece *p, fl_bytes window, uint8_t *out,
                          size_t room) {
-    static const uint8_t last_block[] = {1, 0, 0, 0xff, 0xff};
-    uint16_t lengths[] = {(uint16_t)window.len, (uint16_t)~window.len};
     bool is_last = p->end == u->stream.len;
-    l->framed.len = 0;
-    fl_put_char(&l->framed, 0);
-    fl_put_raw(&l->framed, lengths, sizeof lengths);
-    fl_put_raw(&l->framed, window.ptr, window.len);
-    fl_put_raw(&l->framed, u->stream.ptr + p->start, p->end - p->start);
-    fl_put_raw(&l->framed, last_block, is_last ? 0 : sizeof last_block);
+    size_t size =
+        frame_piece(l, window, (fl_bytes){u->stream.ptr + p->start, p->end - p->start}, is_last);
     size_t read = 0;
     size_t written = 0;
-    if (l->framed.failed ||
-        libdeflate_deflate_decompress_ex(l->decompressor, l->framed.data, l->framed.len, out, room,
-                                         &read, &written) != LIBDEFLATE_SUCCESS ||
-        l->framed.len - read != (is_last ? sizeof p->checksum : 0)) {
+    if (!size ||
+        libdeflate_deflate_decompress_ex(l->decompressor, l->framed, size, out, room, &read,
+                                         &written) != LIBDEFLATE_SUCCESS ||
+        size - read != (is_last ? sizeof p->checksum : 0)) {
         return false;
     }
     p->size = written - window.len;
@@ -186,7 +200,7 @@ bool fl_unpack_zlib_in_pieces(fl_bytes input, uint8_t *output, size_t size, unsi
     fl_parallel_for(u.lane_count, (unsigned)u.lane_count, copy_guesses, &u);
     for (lane *l = u.lanes; l < u.lanes + u.lane_count; l++) {
         fl_vec_free(&l->pieces);
-        fl_buffer_free(&l->framed);
+        fl_pages_free(l->framed, l->framed_capacity);
         libdeflate_free_decompressor(l->decompressor);
     }
     cursor = fl_cursor_at(input, input.len - sizeof u.checksum, true);
