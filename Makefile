@@ -53,7 +53,8 @@ RACES := $(FAULTLINE_BUILD)/threads/races
 test-threads: export TSAN_OPTIONS := log_path=$(RACES)/in-process suppressions=$(CURDIR)/tests/stress/tsan.supp
 test-threads: export FAULTLINE := $(FAULTLINE_BUILD)/threads/faultline
 test-threads: setup-test $(VENV)/test.installed $(BUILD)/threads/build.ninja
-	@cmake --build $(BUILD)/threads --target faultline_command faultline_server
+	@cmake --build $(BUILD)/threads --target faultline_command faultline_server test_parallel_zlib
+	TSAN_OPTIONS= $(BUILD)/threads/tests/unit/test_parallel_zlib
 	@rm -rf $(RACES) && mkdir $(RACES)
 	$(VENV)/bin/pytest -n auto --dist worksteal @tests/stress/threaded.txt $(ARGS); \
 		status=$$?; ! grep -rh '' $(RACES) && exit $$status
@@ -125,7 +126,7 @@ $(BUILD)/sanitized/build.ninja: | setup-test
 	$(CONFIGURE) -B $(@D) -DFAULTLINE_UNIT_TESTS=ON -DFAULTLINE_SANITIZE=ON
 
 $(BUILD)/threads/build.ninja: | setup-test
-	$(CONFIGURE) -B $(@D) -DFAULTLINE_SANITIZE_THREADS=ON -DFAULTLINE_LTO=OFF
+	$(CONFIGURE) -B $(@D) -DFAULTLINE_UNIT_TESTS=ON -DFAULTLINE_SANITIZE_THREADS=ON -DFAULTLINE_LTO=OFF
 
 $(BUILD)/sdk/arm64/build.ninja: | setup-test
 	$(CONFIGURE) -B $(@D) -DFAULTLINE_SDK_ONLY=ON -DFAULTLINE_LTO=OFF \

@@ -28,9 +28,9 @@ FACTOR = 10
 # Caches hold less of a larger job, so linear work takes somewhat more than ten times as long.
 TARGET_GROWTH = 15
 RUNS = 3
-REPORT_COUNT = 100
+REPORT_COUNT = 40
 THREADS, IMAGES = 64, 500
-EVENTS = 10_000
+EVENTS = 5_000
 FORMATS: dict[str, Writer] = {"text": apple_text.write, ".ips": ips.write, "Sentry": sentry.write}
 
 

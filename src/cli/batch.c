@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "console/colour.h"
+#include "io/heap.h"
 #include "io/parallel.h"
 #include "report/read/read.h"
 #include "report/read/report_files.h"
@@ -187,6 +188,9 @@ fl_batch_summary fl_batch_run(const fl_batch *batch, fl_finder *finder) {
         fl_report_files_add(&r.inputs, batch->reports[i]);
     }
     size_t count = r.inputs.list.count;
+    if (count > 1) {
+        fl_heap_keep_freed(32 << 20);
+    }
     r.progress = fl_progress_start(count, "reports");
     fl_progress_show(&r.progress, 0);
     finder->omits_source_bundles = !shows_source(&batch->options);

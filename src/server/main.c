@@ -5,6 +5,7 @@
  *     faultline-server COMMAND backup DESTINATION [FLAG]...
  *     faultline-server COMMAND dead-letters ACTION [FLAG]... */
 #include "console/messages.h"
+#include "io/heap.h"
 #include "server/access.h"
 #include "server/backup/backup.h"
 #include "server/data_folder.h"
@@ -147,7 +148,7 @@ static void stop(program *self) {
 }
 
 static bool serve(program *self, const char *command, fl_error *error) {
-    fl_process_keep_freed_memory();
+    fl_heap_keep_freed(2 << 20);
     sigset_t stop_signals = block_stop_signals();
     bool ok = start(self, command, error);
     if (ok) {

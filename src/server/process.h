@@ -8,8 +8,5 @@
  * system allows to keep the child from outliving or crowding out `server`. */
 void fl_process_become_child(pid_t server);
 
-/* Keeps a request's freed memory for the next, which would otherwise fault it in again. */
-void fl_process_keep_freed_memory(void);
-
 /* Zero when the system does not say. */
 uint64_t fl_process_resident_bytes(void);

@@ -11,9 +11,6 @@ void fl_process_become_child(pid_t server) {
     }
 }
 
-/* Darwin's allocator does so unasked. */
-void fl_process_keep_freed_memory(void) {}
-
 uint64_t fl_process_resident_bytes(void) {
     struct proc_taskinfo task = {0};
     proc_pidinfo(getpid(), PROC_PIDTASKINFO, 0, &task, sizeof task);

@@ -3,7 +3,6 @@
 #include "base/file.h"
 
 #include <fcntl.h>
-#include <malloc.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -16,12 +15,6 @@ void fl_process_become_child(pid_t server) {
     /* When memory runs out, the kernel then picks the child. */
     fl_write_all(open("/proc/self/oom_score_adj", O_WRONLY), FL_STR("1000"));
     closefrom(STDERR_FILENO + 1);
-}
-
-void fl_process_keep_freed_memory(void) {
-    mallopt(M_MMAP_THRESHOLD, 2 << 20);
-    mallopt(M_TRIM_THRESHOLD, 4 << 20);
-    mallopt(M_TOP_PAD, 2 << 20);
 }
 
 uint64_t fl_process_resident_bytes(void) {

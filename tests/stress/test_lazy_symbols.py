@@ -9,7 +9,9 @@ import pytest
 from excess import source_map
 
 from support.builder import FIXTURES
+from support.dwarf_writer import LineSequence, Scope, Unit, dwarf_sections
 from support.inbox import native_crash
+from support.macho_writer import MachO, Symbol
 from support.minidump import crash_in
 
 COPIES = 24
@@ -41,6 +43,22 @@ def compressed_elf(builder, _folder):
     return native_report(app), app.binary, "main.c"
 
 
+def many_units(_builder, folder):
+    """With enough symbols for them to be read beside the DWARF."""
+    code = range(0x100001000, 0x100001000 + 4 * 20_000)
+    starts = code[::400]
+    units = [
+        Unit("/a.c", [Scope("f", [range(at, at + 4)])], [LineSequence([(at, 7)], at + 4)])
+        for at in starts
+    ]
+    symbols = [Symbol(f"_s{at}", at) for at in code[::4]]
+    image = MachO(code, dwarf=dwarf_sections(units), symbols=symbols)
+    rows = "".join(f"{number} Many {at + 2:#x}\n" for number, at in enumerate(starts))
+    listed = f"0x100000000 - {code.stop:#x} Many arm64 <{image.uuid.hex}> /Many"
+    report = f"Thread 0 Crashed:\n{rows}\nBinary Images:\n{listed}\n"
+    return report.encode(), image.write(folder / "Many"), "a.c"
+
+
 def minidump(builder, _folder):
     app = builder.macho()
     return crash_in(app, "stock_reserve", "main").to_bytes(), app.binary.parent, "main.c"
@@ -57,7 +75,7 @@ def javascript(_builder, folder):
 
 
 @pytest.mark.parametrize(
-    "make", [zipped_dsym, debug_map, compressed_elf, minidump, java, javascript]
+    "make", [zipped_dsym, debug_map, compressed_elf, many_units, minidump, java, javascript]
 )
 def test_threads_of_a_batch_all_give_what_one_gives(faultline, builder, tmp_path, make):
     report, symbols, expected = make(builder, tmp_path)
