@@ -247,6 +247,7 @@ OF_THE_SERVER = {
     "zips around a file": (FILES, lambda: {"body": nested_zip(100)}, 400, "3 deep"),
     "an upload": (UPLOAD, lambda: declared(100 * GIB), 413, f"{16 * GIB}"),
     "an upload, unzipped": (UPLOAD, lambda: {"body": zip_bomb("lib", MACHO)}, 422, "the limit"),
+    "an upload, gunzipped": (UPLOAD, lambda: {"body": gzip_bomb(MACHO)[:MIB]}, 422, "the limit"),
     "an upload's files": (UPLOAD, lambda: form(*[("file", "a", b"a")] * 1500), 413, "1000 files"),
     "ids in a query": (
         f"{UPLOAD}/query",
@@ -255,6 +256,7 @@ OF_THE_SERVER = {
         "1000",
     ),
     "a chunk": (CHUNKS, lambda: form(("file", SHA1, bytes(30 * MIB))), 413, "8 MiB"),
+    "chunks": (CHUNKS, lambda: form(*[("file", SHA1, b"a")] * 500), 413, "64 chunks"),
     "a chunk, unpacked": (
         CHUNKS,
         lambda: form(("file_gzip", SHA1, gzip_bomb()[:MIB])),
