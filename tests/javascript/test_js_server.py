@@ -229,6 +229,11 @@ def test_a_request_of_the_wrong_shape_names_the_field(server):
     assert answer.json["detail"].startswith("stacktraces[0]: frames[0]: lineno")
 
 
+def test_the_list_of_allowed_origins_is_limited(server):
+    body = {"stacktraces": [], "scraping": {"allowed_origins": ["shop.example"] * 6000}}
+    assert "64 KiB" in server.post("/symbolicate-js", json_body=body, status=422).json["detail"]
+
+
 def test_an_event_is_printed_as_a_stack(faultline, bundle, stack):
     event = json.dumps(event_of(sentry_frames(stack)))
     lines = faultline("symbolicate", "-s", bundle.folder, "-", stdin=event).stdout.splitlines()

@@ -62,8 +62,9 @@ static bool fits(address pattern, address url) {
 }
 
 bool fl_origins_allow(fl_str patterns, fl_str url) {
-    while (patterns.len && fl_web_origin(url).len) {
-        if (fits(split(fl_str_next_part(&patterns, '\n')), split(url))) {
+    bool is_web = fl_web_origin(url).len;
+    for (address parts = split(url); is_web && patterns.len;) {
+        if (fits(split(fl_str_next_part(&patterns, '\n')), parts)) {
             return true;
         }
     }

@@ -11,10 +11,21 @@ static bool check_stack(fl_json stack, size_t *frame_count, fl_error *error) {
     return fl_check_list(stack, "frames", check_frame, frame_count, error);
 }
 
+/* Each script is compared with each origin. */
+static bool check_origins(fl_json origins, fl_error *error) {
+    enum { MAX_KIB = 64 };
+    size_t size = 0;
+    FL_JSON_EACH (origin, origins) {
+        size += fl_json_text(origin.value).len + 1;
+    }
+    return fl_typed_container(origins, "scraping.allowed_origins", FL_JSON_ARRAY, error) &&
+           (size <= MAX_KIB << 10 ||
+            fl_fail(error, "scraping.allowed_origins: longer than the limit of %d KiB", MAX_KIB));
+}
+
 static bool check_scraping(fl_json scraping, fl_error *error) {
     return fl_typed_container(scraping, "scraping", FL_JSON_OBJECT, error) &&
-           fl_typed_container(fl_json_get(scraping, "allowed_origins"), "scraping.allowed_origins",
-                              FL_JSON_ARRAY, error) &&
+           check_origins(fl_json_get(scraping, "allowed_origins"), error) &&
            fl_typed_container(fl_json_get(scraping, "headers"), "scraping.headers", FL_JSON_OBJECT,
                               error);
 }
