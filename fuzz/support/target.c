@@ -19,17 +19,30 @@ void fuzz_touch(fl_str text) {
     }
 }
 
-const char *fuzz_file(fl_bytes contents) {
-    static char path[32];
-    static int file = -1;
-    if (file < 0) {
-        file = memfd_create("input", MFD_CLOEXEC);
-        snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+typedef struct {
+    int descriptor;
+    char path[32];
+} memory_file;
+
+static const char *fill(memory_file *file, fl_bytes contents) {
+    if (!file->path[0]) {
+        file->descriptor = memfd_create("input", MFD_CLOEXEC);
+        snprintf(file->path, sizeof file->path, "/proc/self/fd/%d", file->descriptor);
     }
-    if (ftruncate(file, (off_t)contents.len) != 0 ||
-        pwrite(file, contents.ptr, contents.len, 0) != (ssize_t)contents.len) {
-        perror(path);
+    if (ftruncate(file->descriptor, (off_t)contents.len) != 0 ||
+        pwrite(file->descriptor, contents.ptr, contents.len, 0) != (ssize_t)contents.len) {
+        perror(file->path);
         abort();
     }
-    return path;
+    return file->path;
+}
+
+const char *fuzz_file(fl_bytes contents) {
+    static memory_file file;
+    return fill(&file, contents);
+}
+
+const char *fuzz_other_file(fl_bytes contents) {
+    static memory_file file;
+    return fill(&file, contents);
 }

@@ -13,3 +13,4 @@ void fuzz_touch(fl_str text);
 
 /* For a parser that takes a path: a file in memory that holds `contents` until the next call. */
 const char *fuzz_file(fl_bytes contents);
+const char *fuzz_other_file(fl_bytes contents);

@@ -1,12 +1,13 @@
-/* The record that the SDK writes. */
+/* The record that the SDK writes, through to the writers. */
+#include "support/field_mutator.h"
+#include "support/reports.h"
 #include "support/target.h"
 #include "wire/record_reader.h"
 
+FUZZ_MUTATE_FIELDS
+
 void fuzz(fl_bytes input) {
-    fl_arena arena = {0};
-    fl_record record;
-    if (fl_record_read(input, &arena, &record, NULL)) {
-        assert(record.whole_size <= input.len);
+    if (fl_is_record(input)) {
+        fuzz_symbolicate(fl_bytes_as_str(input));
     }
-    fl_arena_free(&arena);
 }

@@ -41,7 +41,7 @@ def word_format(arch: str) -> str:
     return "Q" if "64" in arch else "I"
 
 
-def _link(builder: Builder, arch: str, sources: Sequence[str], flags: Sequence[str]) -> Path:
+def link_elf(builder: Builder, arch: str, sources: Sequence[str], flags: Sequence[str]) -> Path:
     flags = ("-target", TARGETS[arch][0], "-fno-pic", *PLAIN, *flags)
     objects = builder.compile(llvm_tool("clang"), sources, flags)
     packing = ["--compress-debug-sections=zlib"] if "-gz" in flags else []
@@ -67,7 +67,7 @@ def _run(host: Path, image: Image, arch: str, os: str, codeview: bytes) -> Progr
 
 
 def elf_program(builder: Builder, arch: str, *flags: str) -> Program:
-    binary = _link(builder, arch, ["walk/calls.c", "walk/host.c"], flags)
+    binary = link_elf(builder, arch, ["walk/calls.c", "walk/host.c"], flags)
     return _run(binary, Image(binary, binary), arch, "linux", elf_codeview(BUILD_ID))
 
 
@@ -81,7 +81,7 @@ def macho_program(builder: Builder, arch: str, *flags: str) -> Program:
         link_flags=["-dylib"],
     )
     defines = (f'-DIMAGE="{image.binary}"', f"-DENTRY={image.offset('outermost')}")
-    host = _link(builder, arch, ["walk/host.c"], defines)
+    host = link_elf(builder, arch, ["walk/host.c"], defines)
     return _run(host, image, arch, "macos", pdb_codeview(image.uuid, 0, image.name))
 
 
