@@ -8,6 +8,8 @@ enum { SHT_SYMTAB = 2, SHT_NOTE = 7, SHT_NOBITS = 8, SHT_DYNSYM = 11, SHN_XINDEX
 enum { SHF_ALLOC = 2, SHF_EXECINSTR = 4, SHF_COMPRESSED = 0x800 };
 enum { ELFCOMPRESS_ZLIB = 1, ELFCOMPRESS_ZSTD = 2 };
 enum { STT_NOTYPE = 0, STT_FUNC = 2, STT_GNU_IFUNC = 10, STB_LOCAL = 0, STB_WEAK = 2 };
+/* Names are only compared with short ones, and any number of sections may share a long one. */
+enum { MAX_SECTION_NAME = 64 };
 
 typedef struct {
     uint64_t offset, count;
@@ -18,6 +20,7 @@ typedef struct {
     fl_bytes file;
     fl_object *object;
     header_table programs, sections;
+    uint64_t notes_left; /* in bytes: any number of headers may point to the same notes */
 } parser;
 
 typedef struct {
@@ -53,7 +56,10 @@ static fl_bytes section_contents(const parser *p, section_header header) {
     return fl_object_extent(p->object, p->file, header.offset, absent ? 0 : header.size);
 }
 
-static void find_build_id(fl_object *object, fl_bytes notes) {
+static void find_build_id(parser *p, fl_bytes notes) {
+    fl_object *object = p->object;
+    notes.len = fl_min(notes.len, p->notes_left);
+    p->notes_left -= notes.len;
     fl_cursor cursor = fl_cursor_at(notes, 0, object->big_endian);
     while (!object->build_id.len && fl_cursor_left(&cursor)) {
         uint64_t name_size = fl_read_u32(&cursor);
@@ -68,7 +74,7 @@ static void find_build_id(fl_object *object, fl_bytes notes) {
     }
 }
 
-static bool read_segment(const parser *p, uint64_t index) {
+static bool read_segment(parser *p, uint64_t index) {
     fl_object *object = p->object;
     bool wide = object->is_64_bit;
     fl_cursor cursor = table_entry(p, &p->programs, index);
@@ -82,7 +88,7 @@ static bool read_segment(const parser *p, uint64_t index) {
     segment.is_executable = (wide ? flags : fl_read_u32(&cursor)) & PF_X;
     fl_bytes_slice(p->file, offset, file_size, &segment.data);
     if (type == PT_NOTE) {
-        find_build_id(object, segment.data);
+        find_build_id(p, segment.data);
     }
     if (type == PT_LOAD && object->segments.count == 0) {
         object->link_address = segment.address & ~(uint64_t)PAGE_MASK;
@@ -109,20 +115,25 @@ static void read_compression_header(const fl_object *object, uint64_t flags, fl_
     section->data = fl_read_bytes(&cursor, fl_cursor_left(&cursor));
 }
 
-static bool read_sections(const parser *p, uint64_t names_index) {
+static fl_str start_of_string(fl_bytes table, uint64_t offset, size_t size) {
+    table.len = fl_min(table.len, offset + size);
+    return fl_bytes_string_at(table, offset);
+}
+
+static bool read_sections(parser *p, uint64_t names_index) {
     fl_object *object = p->object;
     fl_bytes names = section_contents(p, read_section_header(p, names_index));
     bool has_full_symbols = false;
     for (uint64_t i = 0; i < p->sections.count; i++) {
         section_header header = read_section_header(p, i);
-        fl_section section = {.name = fl_bytes_string_at(names, header.name),
+        fl_section section = {.name = start_of_string(names, header.name, MAX_SECTION_NAME),
                               .address = header.address,
                               .size = header.size,
                               .data = section_contents(p, header),
                               .is_code =
                                   (header.flags & SHF_ALLOC) && (header.flags & SHF_EXECINSTR)};
         if (header.type == SHT_NOTE) {
-            find_build_id(object, section.data);
+            find_build_id(p, section.data);
         } else if (header.type == SHT_SYMTAB || (header.type == SHT_DYNSYM && !has_full_symbols)) {
             has_full_symbols = header.type == SHT_SYMTAB;
             object->symbol_entries = section.data;
@@ -194,7 +205,8 @@ bool fl_elf_parse(fl_bytes file, fl_object *object, fl_error *error) {
     uint16_t file_type = fl_read_u16(&cursor);
     object->arch = fl_arch_from_elf(fl_read_u16(&cursor));
     fl_skip(&cursor, wide ? 12 : 8);
-    parser p = {.file = file, .object = object};
+    /* A note lies in both a segment and a section. */
+    parser p = {.file = file, .object = object, .notes_left = 2 * file.len};
     p.programs.offset = fl_read_word(&cursor, wide);
     p.sections.offset = fl_read_word(&cursor, wide);
     fl_skip(&cursor, 6);
@@ -240,7 +252,7 @@ static bool names_code(const fl_object *object, unsigned type, uint32_t name_off
         return false;
     }
     if (type == STT_NOTYPE) {
-        fl_str name = fl_bytes_string_at(object->symbol_names, name_offset);
+        fl_str name = start_of_string(object->symbol_names, name_offset, strlen("$x."));
         bool is_mark = fl_str_starts(name, "$") && (name.len <= 2 || name.ptr[2] == '.');
         return !is_mark && !fl_str_starts(name, ".L");
     }
