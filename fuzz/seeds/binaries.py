@@ -17,6 +17,8 @@ from twins import CLASSIC, catalog, strip
 from walked_programs import PLAIN, link_elf
 
 from support.builder import SHOP_C, Builder, Image
+from support.dwarf_writer import LineSequence, Scope, Unit, dwarf_sections
+from support.macho_writer import MachO, Symbol
 from support.folders import CHECKOUT
 from support.headers import Section, read_headers
 from support.reload_peer import numbers
@@ -116,6 +118,13 @@ def index(builder: Builder) -> Iterator[bytes]:
             for options in ((), ("--names-only",)):
                 faultline("index", *options, image.dwarf, "-o", output)
                 yield parts(offsets, output.read_bytes())
+        code = range(0x1000, 0x1400)
+        names = [Symbol(f"_{'add_to_cart_' * 16}{at}", at) for at in code[::16]]
+        lines = LineSequence([(at, at % 97 + 1) for at in code[:512:2]], code[512])
+        unit = Unit("/cart.c", [Scope("pay", [code[:512]])], [lines])
+        large = MachO(code, text_address=0, symbols=names, dwarf=dwarf_sections([unit]))
+        faultline("index", large.write(Path(folder, "Large")), "-o", output)
+        yield parts(sample(code, 32), output.read_bytes())
     released = next((CHECKOUT / "tests/store/version-1").rglob("index"))
     yield parts(sample(range(0x4000, 0x4200), 32), released.read_bytes())
 

@@ -78,13 +78,14 @@ void fuzz_index_plan(const fl_plan *plan) {
     if (!fl_index_write(plan, path, 1, &(fl_index_summary){0}, NULL)) {
         return;
     }
-    fl_buffer file = {0};
+    static fl_buffer file; /* making its room anew would take most of the time */
+    file.len = 0;
     fl_index index;
     bool is_readable = fl_file_read(path, SIZE_MAX / 2, &file, NULL) && unlink(path) == 0 &&
-                       fl_index_open(fl_str_as_bytes(fl_buffer_str(&file)), &index, NULL);
+                       fl_index_open(fl_str_as_bytes(fl_buffer_str(&file)), &index, NULL) && fl_index_text_reserve(&index.text);
     assert(is_readable);
     compare(plan, &index);
-    fl_buffer_free(&file);
+    fl_index_text_release(&index.text);
 }
 
 void fuzz_index_object(const fl_object *object) {

@@ -29,9 +29,9 @@ static bool open_names(fl_bytes file, fl_names_index *names) {
 void fuzz(fl_bytes input) {
     fl_arena arena = {0};
     fl_cursor offsets = fl_cursor_of(fuzz_next_part(&input, &arena));
-    fl_index index;
+    fl_index index = {0};
     fl_names_index names;
-    bool is_index = fl_index_has_magic(input) && fl_index_open(input, &index, NULL);
+    bool is_index = fl_index_open(input, &index, NULL) && fl_index_text_reserve(&index.text);
     bool is_names = open_names(input, &names);
     fl_buffer name = {0};
     for (size_t i = 0; i < MAX_OFFSETS && fl_cursor_left(&offsets); i++) {
@@ -43,6 +43,7 @@ void fuzz(fl_bytes input) {
             fl_names_index_find(&names, offset, &(uint64_t){0}, &name);
         }
     }
+    fl_index_text_release(&index.text);
     fl_buffer_free(&name);
     fl_arena_free(&arena);
 }
