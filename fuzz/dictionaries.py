@@ -13,6 +13,7 @@ JSON_READERS = ("ips", "kscrash", "metrickit*", "sentry*", "symbolicator", "syst
 TEXT_READERS = ("apple_*", "java*", "*_lines", "profile_*", "read", "system_logs")
 
 SOURCES: dict[str, tuple[str, ...]] = {
+    "breakpad": ("debuginfo/breakpad/*.c",),
     "build_commands": ("reload/commands/*.c",),
     "bundles": ("store/source_bundle.c", "store/scripts/*.c", "remap/sourcemap/links.c"),
     "envelopes": ("triage/intake/*.c", "triage/grouping/*.c", "report/read/sentry*.c"),

@@ -18,9 +18,9 @@ from walked_programs import PLAIN, link_elf
 
 from support.builder import SHOP_C, Builder, Image
 from support.dwarf_writer import LineSequence, Scope, Unit, dwarf_sections
-from support.macho_writer import MachO, Symbol
 from support.folders import CHECKOUT
 from support.headers import Section, read_headers
+from support.macho_writer import MachO, Symbol
 from support.reload_peer import numbers
 from support.tools import llvm_tool, run_tool
 from support.windows import TARGETS, build_windows
@@ -48,7 +48,9 @@ def code_of(file: bytes) -> range:
     """As offsets from the image's start."""
     headers = read_headers(file)
     text = headers.sections.get(".text") or headers.sections["__text"]
-    return range(text.address - headers.text_address, text.address - headers.text_address + text.size)
+    return range(
+        text.address - headers.text_address, text.address - headers.text_address + text.size
+    )
 
 
 def sample(offsets: range, count: int) -> bytes:
@@ -102,7 +104,9 @@ def dwarf(builder: Builder) -> Iterator[bytes]:
         ("gcc", STOCK, "-gdwarf-5"),
         ("gcc", ["shop/pricing.cpp"], "-gdwarf-4"),
     )
-    images = [builder.elf(files, compiler=name, flags=["-O2", *more]) for name, files, *more in builds]
+    images = [
+        builder.elf(files, compiler=name, flags=["-O2", *more]) for name, files, *more in builds
+    ]
     for image in (*images, next(folded_images(builder))):
         file, sections = image.binary.read_bytes(), image.headers.sections
         place = struct.pack("<QQx", sections[".text"].address, sections[".text"].size)

@@ -82,7 +82,8 @@ void fuzz_index_plan(const fl_plan *plan) {
     file.len = 0;
     fl_index index;
     bool is_readable = fl_file_read(path, SIZE_MAX / 2, &file, NULL) && unlink(path) == 0 &&
-                       fl_index_open(fl_str_as_bytes(fl_buffer_str(&file)), &index, NULL) && fl_index_text_reserve(&index.text);
+                       fl_index_open(fl_str_as_bytes(fl_buffer_str(&file)), &index, NULL) &&
+                       fl_index_text_reserve(&index.text);
     assert(is_readable);
     compare(plan, &index);
     fl_index_text_release(&index.text);

@@ -19,7 +19,8 @@ static void follow_debug_map(const fl_object *image, fl_bytes file, fl_arena *ar
     fl_plan plan;
     if (fl_plan_open(&plan, &(fl_plan_inputs){.debug = image, .name = FL_STR("input")}, NULL) &&
         !(is_archive && archive.holds_only_paths)) {
-        fl_str path = fl_arena_printf(arena, "%s%s", fuzz_file(file), is_archive ? "(stock.o)" : "");
+        fl_str path =
+            fl_arena_printf(arena, "%s%s", fuzz_file(file), is_archive ? "(stock.o)" : "");
         for (size_t i = 0; i < plan.debug_map.objects.count; i++) {
             plan.debug_map.objects.items[i].path = path;
             plan.debug_map.objects.items[i].modified = 0;

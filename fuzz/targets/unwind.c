@@ -68,7 +68,8 @@ static void walk_dump(program *p, const fl_cpu *cpu, fl_dump_os os, fl_registers
 }
 
 static void walk_live(program *p, fl_registers registers) {
-    fl_unwinder unwinder = {.memory = {read_memory, p, 0}, .find_tables = find_loaded, .context = p};
+    fl_unwinder unwinder = {
+        .memory = {read_memory, p, 0}, .find_tables = find_loaded, .context = p};
     for (size_t i = 0; i < MAX_STEPS && fl_unwind_step(&unwinder, &registers); i++) {
     }
 }

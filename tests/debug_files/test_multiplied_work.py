@@ -21,7 +21,9 @@ def elf(strings, *sections, data=b""):
     code = section(NOBITS, 4 * COUNT, flags=6, address=START)
     table = [bytes(64), section(STRTAB, len(strings)), code, *sections]
     table_offset = HEADER_SIZE + len(strings) + len(data)
-    header = struct.pack("<7s9xHH20xQ10x3H", b"\x7fELF\2\1\1", 3, 62, table_offset, 64, len(table), 1)
+    header = struct.pack(
+        "<7s9xHH20xQ10x3H", b"\x7fELF\2\1\1", 3, 62, table_offset, 64, len(table), 1
+    )
     return header + strings + data + b"".join(table)
 
 
