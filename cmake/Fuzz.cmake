@@ -9,7 +9,7 @@ set_property(SOURCE src/base/arena.c src/demangle/swift/tree.c
 # The parsers that are in the command or the server, not in the library.
 set(program_parsers
   reload/commands/
-  "reload/(elf/(object_file|tables)|layout/|macho/object_)"
+  "reload/(binaries/elf_tables|elf/object_file|layout/|macho/object_)"
   reload/tool
   "server/ingest/(form_event|merged_json|message_pack|multipart)"
   "server/(log|roles|setting)"

@@ -1,5 +1,5 @@
 /* Minidumps, through the stack walk to the writers. */
-#include "report/read/minidump/minidump.h"
+#include "report/read/minidump/container.h"
 #include "support/field_mutator.h"
 #include "support/reports.h"
 #include "support/target.h"

@@ -2,9 +2,9 @@
  * object file or a static library that went into it. */
 #include "object/archive.h"
 #include "object/object.h"
+#include "reload/binaries/macho_object.h"
 #include "reload/elf/object_file.h"
 #include "reload/layout/layouts.h"
-#include "reload/macho/object_file.h"
 #include "support/debug_files.h"
 #include "support/field_mutator.h"
 #include "support/parts.h"
