@@ -23,7 +23,7 @@ from support.headers import Section, read_headers
 from support.macho_writer import MachO, Symbol
 from support.reload_peer import numbers
 from support.tools import llvm_tool, run_tool
-from support.windows import TARGETS, build_windows
+from support.windows import build_windows
 
 STOCK = ("shop/stock.c",)
 FOLDED = ("folded/twins.c", "folded/market.c")
@@ -59,7 +59,12 @@ def sample(offsets: range, count: int) -> bytes:
 
 def folded_images(builder: Builder) -> Iterator[Image]:
     yield builder.elf(FOLDED, flags=["-O2", "-ffunction-sections"], link_flags=["-Wl,--icf=all"])
-    yield builder.macho(FOLDED, flags=["-O2"], link_flags=["-dylib", "--icf=all"])
+    yield builder.macho(FOLDED, link_flags=["-dylib", "--icf=all", "--keep-icf-stabs"])
+
+
+def apple_walker(builder: Builder, arch: str, flag: str) -> Path:
+    options = (*PLAIN, "-funwind-tables", flag)
+    return builder.macho(["walk/calls.c"], arch=arch, flags=options, link_flags=["-dylib"]).binary
 
 
 def objects(builder: Builder) -> Iterator[bytes]:
@@ -69,6 +74,7 @@ def objects(builder: Builder) -> Iterator[bytes]:
     yield from (image.dwarf.read_bytes() for image in folded_images(builder))
     for arch, flag in (("x86_64", "-gz"), ("armv7a", "-funwind-tables"), ("powerpc64", "-g")):
         yield builder.elf(STOCK, arch=arch, flags=[flag]).binary.read_bytes()
+    yield apple_walker(builder, "x86_64", "-fomit-frame-pointer").read_bytes()
     thin = builder.macho(STOCK, link_flags=["-dylib"]).dwarf.read_bytes()
     yield struct.pack(">7I", 0xCAFEBABE, 1, 0x100000C, 0, 28, len(thin), 2) + thin
     with TemporaryDirectory() as folder:
@@ -107,10 +113,12 @@ def dwarf(builder: Builder) -> Iterator[bytes]:
     images = [
         builder.elf(files, compiler=name, flags=["-O2", *more]) for name, files, *more in builds
     ]
-    for image in (*images, next(folded_images(builder))):
-        file, sections = image.binary.read_bytes(), image.headers.sections
-        place = struct.pack("<QQx", sections[".text"].address, sections[".text"].size)
-        found = (sections.get(f".debug_{name}") for name in DWARF_SECTIONS.split())
+    for image in (*images, *folded_images(builder)):
+        file, prefix = image.dwarf.read_bytes(), "__" if image.dsym else "."
+        sections = read_headers(file).sections
+        text = sections[f"{prefix}text"]
+        place = struct.pack("<QQx", text.address, text.size)
+        found = (sections.get(f"{prefix}debug_{name}") for name in DWARF_SECTIONS.split())
         yield parts(place, *(contents_of(file, section) for section in found))
 
 
@@ -131,14 +139,6 @@ def index(builder: Builder) -> Iterator[bytes]:
         yield parts(sample(code, 32), output.read_bytes())
     released = next((CHECKOUT / "tests/store/version-1").rglob("index"))
     yield parts(sample(range(0x4000, 0x4200), 32), released.read_bytes())
-
-
-def windows(builder: Builder) -> Iterator[bytes]:
-    for arch in TARGETS:
-        program = build_windows(builder, arch)
-        yield from (program.exe.read_bytes(), program.pdb.read_bytes())
-        if arch != "x86":
-            yield build_windows(builder, arch, sources=("frames.c",)).exe.read_bytes()
 
 
 def breakpad(_: Builder) -> Iterator[bytes]:
@@ -176,13 +176,12 @@ def unwind(builder: Builder) -> Iterator[bytes]:
         yield walk_loaded(arch, LINUX, binary, ".")
     for arch in ("x86_64", "arm64"):
         for frames in ("-fomit-frame-pointer", "-fno-omit-frame-pointer"):
-            options = (*PLAIN, "-funwind-tables", frames)
-            image = builder.macho(["walk/calls.c"], arch=arch, flags=options, link_flags=["-dylib"])
-            yield walk_loaded(arch, MACOS, image.binary, "__")
+            yield walk_loaded(arch, MACOS, apple_walker(builder, arch, frames), "__")
         yield walk_loaded(arch, LINUX, builder.elf(arch=arch.replace("arm", "aarch")).binary, ".")
         for level in ("-O0", "-O2"):
             program = build_windows(builder, arch, level, sources=("frames.c",))
             yield walk(arch, WINDOWS, program.code, program.exe)
+    yield walk_loaded("x86_64", LINUX, builder.elf(["walk/expressions.S"]).binary, ".")
     program = build_windows(builder, "x86")
     yield walk("x86", WINDOWS, program.code, program.pdb)
     with TemporaryDirectory() as folder:
@@ -204,6 +203,10 @@ def object_files(builder: Builder) -> Iterator[bytes]:
             archive = Path(folder, style)
             run_tool(llvm_tool("llvm-ar"), f"--format={style}", "rc", archive, compiled)
             yield parts(image.binary.read_bytes(), archive.read_bytes())
+    linking = ("-dylib", "--icf=all", "--keep-icf-stabs")
+    image = builder.macho(FOLDED, link_flags=linking, keeps_debug_map=True)
+    (compiled,) = builder.compile(clang, FOLDED[:1], ("-target", "arm64-apple-ios16.0"))
+    yield parts(image.binary.read_bytes(), compiled.read_bytes())
     for source in ("reload/layout/shop.c", "reload/layout/shapes.cpp"):
         (compiled,) = builder.compile(clang, [source], ("-target", "x86_64-linux-gnu", "-fPIC"))
         yield parts(b"", compiled.read_bytes())
@@ -212,5 +215,5 @@ def object_files(builder: Builder) -> Iterator[bytes]:
 
 SEEDS = {
     maker.__name__: maker
-    for maker in (objects, metadata, dwarf, index, windows, breakpad, unwind, object_files)
+    for maker in (objects, metadata, dwarf, index, breakpad, unwind, object_files)
 }
