@@ -40,9 +40,17 @@ typedef struct {
     fl_ranges twin_spans;
     fl_line_rows twin_rows;
     FL_VEC(fl_call) calls; /* sorted; only when asked for */
+    uint64_t text_size;    /* of the names and paths that DWARF's decoder has added */
     fl_language language;
     bool is_damaged; /* the scopes or the rows were lost */
 } fl_unit_info;
+
+/* Any number of entries may point to one long string. Past this, their text is not from a compiler.
+ */
+static inline uint64_t fl_max_text_size(uint64_t input_size) {
+    enum { ALWAYS_ALLOWED = 64 << 20, TIMES_THE_INPUT = 64 };
+    return ALWAYS_ALLOWED + TIMES_THE_INPUT * input_size;
+}
 
 /* Empties the unit but keeps its memory. False when out of memory. */
 bool fl_unit_info_reset(fl_unit_info *info);

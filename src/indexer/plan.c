@@ -295,6 +295,14 @@ static bool read_and_divide(opening *o, fl_error *error) {
            fl_fail_memory(error);
 }
 
+/* A debug map's object files have not been opened, so their size is not known. */
+static uint64_t max_text_size(const fl_plan *plan, const fl_plan_inputs *inputs) {
+    uint64_t input_size = plan->dwarf.size + plan->supplement.size + plan->symbols.names.len +
+                          plan->symbols.recovered_names.len + inputs->debug->contents.len +
+                          inputs->symbol_map.len;
+    return plan->debug_map.functions.count ? UINT64_MAX : fl_max_text_size(input_size);
+}
+
 bool fl_plan_open(fl_plan *plan, const fl_plan_inputs *inputs, fl_error *error) {
     const fl_object *image = inputs->binary ? inputs->binary : inputs->debug;
     *plan = (fl_plan){.identity = fl_identity_of(image, inputs->name), .path = inputs->path};
@@ -305,6 +313,7 @@ bool fl_plan_open(fl_plan *plan, const fl_plan_inputs *inputs, fl_error *error) 
     if (!is_divided) {
         return false;
     }
+    plan->max_text_size = max_text_size(plan, inputs);
     plan->identity.features &= ~(unsigned)FL_HAS_DEBUG_MAP;
     plan->identity.features |=
         (plan->debug_map.functions.count ? FL_HAS_DEBUG_INFO | FL_HAS_DEBUG_MAP : 0) |

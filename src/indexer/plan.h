@@ -40,6 +40,7 @@ typedef struct {
     fl_ranges contested;                  /* sorted and disjoint: see fl_plan_is_contested */
     FL_VEC(fl_outranked_claim) outranked; /* sorted */
     size_t unreadable_units;
+    uint64_t max_text_size; /* of all shards' strings together */
 } fl_plan;
 
 /* The files that describe one image. All of it must outlive the plan. */

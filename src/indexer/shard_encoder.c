@@ -4,6 +4,8 @@
 
 #define MAX_FUNCTION_SIZE (UINT32_MAX - 3)
 
+enum { MAX_STUB_NAME = 64 << 10 }; /* each is a copy */
+
 /* A shard's addresses are visited in ascending order, so these positions only move forward. */
 typedef struct {
     fl_shard_encoder *encoder;
@@ -201,9 +203,10 @@ static bool encode_undescribed(sweep *s, uint64_t start, uint64_t end,
         return !has_lines(s->encoder) ||
                write_function(s, start, (fl_function_draft){.origin = FL_ORIGIN_DEBUG_INFO});
     }
-    fl_str text = symbol->is_stub ? fl_arena_printf(&s->encoder->results, "DYLD-STUB$$%.*s",
-                                                    FL_STR_ARG(symbol->name))
-                                  : symbol->name;
+    fl_str text = symbol->is_stub
+                      ? fl_arena_printf(&s->encoder->results, "DYLD-STUB$$%.*s",
+                                        FL_STR_ARG(fl_str_take(symbol->name, MAX_STUB_NAME)))
+                      : symbol->name;
     return text.ptr && add_string(s, text, &name) &&
            write_function(s, start, (fl_function_draft){.name = name, .origin = symbol->origin});
 }

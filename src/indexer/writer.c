@@ -16,6 +16,7 @@ typedef struct {
     const fl_plan *plan;
     worker_state *workers;
     fl_index_contents made;
+    _Atomic uint64_t text_size; /* of the strings of the shards so far */
     fl_map folded_keys;
     atomic_bool is_pooling; /* guards the pool, and the next two */
     size_t pooled_count;
@@ -37,13 +38,31 @@ static void pool_finished_shards(build *b) {
     }
 }
 
+static bool has_too_much_text(const build *b) {
+    return b->text_size > b->plan->max_text_size;
+}
+
+static void count_text(build *b, const fl_unit_info *info) {
+    uint64_t size = 0;
+    for (size_t i = 0; i < info->strings.count; i++) {
+        size += info->strings.items[i].len;
+    }
+    b->text_size += size;
+}
+
 static void encode_job(void *context, unsigned worker, size_t index) {
     build *b = context;
+    if (has_too_much_text(b)) {
+        return;
+    }
     fl_shard_encoder *encoder = &b->workers[worker].encoder;
     encoder->subject = FL_DECODE_BOTH;
     const fl_encoded_shard *encoded = fl_shard_encode(encoder, b->plan, index, NULL);
+    count_text(b, &encoder->info);
     uint32_t *hashes =
-        encoded ? fl_arena_alloc(&encoder->results, encoded->string_count, sizeof *hashes) : NULL;
+        encoded && !has_too_much_text(b)
+            ? fl_arena_alloc(&encoder->results, encoded->string_count, sizeof *hashes)
+            : NULL;
     for (size_t i = 0; hashes && i < encoded->string_count; i++) {
         hashes[i] = fl_string_pool_hash(encoded->strings[i]);
     }
@@ -123,6 +142,10 @@ static bool build_into(build *b, unsigned threads, fl_output_file *file, fl_erro
         return fl_fail_memory(error);
     }
     fl_parallel_for(b->plan->shards.count, threads, encode_job, b);
+    if (has_too_much_text(b)) {
+        return fl_fail(error, "the debug file is damaged: its names and paths add up to more than "
+                              "the limit of 64 times its size");
+    }
     if (!choose_calls(b, threads)) {
         return fl_fail_memory(error);
     }

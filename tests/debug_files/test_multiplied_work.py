@@ -5,6 +5,9 @@ import struct
 
 import pytest
 
+from support.dwarf_writer import LINE_PARAMETERS, uleb, with_length
+from support.macho_writer import MachO
+
 LIMITS = {resource.RLIMIT_CPU: 10}
 START, COUNT = 0x1000, 60_000
 LONG_TEXT = b"\0" + b"x" * (8 << 20)
@@ -27,12 +30,12 @@ def elf(strings, *sections, data=b""):
     return header + strings + data + b"".join(table)
 
 
-def with_symbols(kind, name_offsets):
+def with_symbols(kind, name_offsets, names=LONG_TEXT):
     entries = b"".join(
         struct.pack("<IBxHQQ", name, 0x10 | kind, 2, START + 4 * number, 4)
         for number, name in enumerate(name_offsets)
     )
-    return elf(LONG_TEXT, section(SYMTAB, len(entries), len(LONG_TEXT)), data=entries)
+    return elf(names, section(SYMTAB, len(entries), len(names)), data=entries)
 
 
 FILES = {
@@ -47,3 +50,50 @@ def test_an_elf_file_opens_in_linear_time(faultline, tmp_path, shared):
     (tmp_path / "shop").write_bytes(FILES[shared]())
     result = faultline("atos", "-o", tmp_path / "shop", "0x10", limits=LIMITS)
     assert result.stdout == "0x10\n"
+
+
+def with_dwarf(**sections):
+    code = range(START, START + 4 * COUNT)
+    return b"".join(MachO(code, text_address=0, dwarf=sections).pieces())
+
+
+def unit(entries):
+    """Its root covers all the code, and has the first line table."""
+    root = struct.pack("<BQII", 1, START, 4 * COUNT, 0)
+    abbreviations = bytes([1, 0x11, 1, 0x11, 1, 0x12, 6, 0x10, 0x17, 0, 0])
+    abbreviations += bytes([2, 0x2E, 0, 0x11, 1, 0x12, 6, 0x03, 0x0E, 0, 0, 0])
+    return {
+        "info": with_length(struct.pack("<HIB", 4, 0, 8) + root + entries),
+        "abbrev": abbreviations,
+    }
+
+
+def line_table(folder=b"/", files=b"", program=b""):
+    header = LINE_PARAMETERS + folder + b"\0\0" + files + b"\0"
+    return with_length(struct.pack("<H", 4) + with_length(header) + program)
+
+
+def functions_in_one_name():
+    entries = b"".join(struct.pack("<BQII", 2, START + 4 * n, 4, 1 + n) for n in range(COUNT))
+    return with_dwarf(**unit(entries), line=line_table(), str=LONG_TEXT[: 2 << 20])
+
+
+def files_in_one_folder():
+    set_each_file = b"".join(b"\4" + uleb(1 + number) for number in range(COUNT))
+    return with_dwarf(
+        **unit(b""), line=line_table(b"x" * 8000, b"a\0\1\0\0" * COUNT, set_each_file)
+    )
+
+
+def symbols_in_one_name():
+    return with_symbols(2, range(1, COUNT), LONG_TEXT[: 1 << 18])
+
+
+@pytest.mark.parametrize("make", [functions_in_one_name, files_in_one_folder, symbols_in_one_name])
+def test_text_that_is_shared_too_often_gives_no_index(faultline, tmp_path, make):
+    (tmp_path / "shop").write_bytes(make())
+    result = faultline(
+        "index", tmp_path / "shop", "-o", tmp_path / "index", limits=LIMITS, status=1
+    )
+    assert "add up to more than the limit of 64 times its size" in result.stderr
+    assert not (tmp_path / "index").exists()

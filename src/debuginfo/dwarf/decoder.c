@@ -11,6 +11,7 @@ typedef struct {
     const fl_dwarf_unit *unit;
     fl_unit_info *info;
     size_t max_ranges;
+    uint64_t max_text_size;
 } walk;
 
 static fl_language language_of(uint64_t code) {
@@ -67,6 +68,7 @@ static uint32_t name_of(const walk *w, const fl_dwarf_entry *entry) {
         return (uint32_t)known - 1;
     }
     fl_str name = find_name(w, entry);
+    w->info->text_size += name.len;
     uint32_t place = name.len ? (uint32_t)w->info->strings.count : 0;
     if ((name.len && !fl_vec_push(&w->info->strings, name)) ||
         (is_borrowed && !fl_map_put(&decoder->names, key, (uint64_t)place + 1))) {
@@ -243,7 +245,8 @@ static bool read_scopes(const walk *w) {
             bool is_open = abbreviation->has_children;
             if (roles >> abbreviation->role & 1) {
                 scope = add_entry(w, &cursor, abbreviation, offset, scope);
-                if (w->decoder->layers.count + w->decoder->twin_layers.count > w->max_ranges) {
+                if (w->decoder->layers.count + w->decoder->twin_layers.count > w->max_ranges ||
+                    w->info->text_size > w->max_text_size) {
                     return false;
                 }
             } else {
@@ -282,7 +285,9 @@ static void decode_unit(fl_dwarf_decoder *decoder, const fl_dwarf_unit *unit,
     fl_map_clear(&decoder->names);
     fl_map_clear(&decoder->function_ends);
     fl_map_clear(&decoder->twin_numbers);
-    if (!read_scopes(&(walk){decoder, unit, info, fl_dwarf_max_ranges(unit->dwarf)})) {
+    const fl_dwarf *dwarf = unit->dwarf;
+    if (!read_scopes(&(walk){decoder, unit, info, fl_dwarf_max_ranges(dwarf),
+                             fl_max_text_size(dwarf->size)})) {
         info->is_damaged = true;
         decoder->layers.count = decoder->twin_layers.count = 0;
         info->twins.count = info->calls.count = 0;

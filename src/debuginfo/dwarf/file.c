@@ -74,6 +74,7 @@ bool fl_dwarf_open(fl_dwarf *dwarf, const fl_object *object, fl_error *error) {
         if (job.problems[i]) {
             return fl_fail(error, "section .debug_%s %s", section_names[i], job.problems[i]);
         }
+        dwarf->size += dwarf->sections[i].len;
     }
     return (fl_object_code_sections(object, &dwarf->code) &&
             fl_unit_list_read(&dwarf->units, dwarf->sections[FL_DEBUG_INFO],

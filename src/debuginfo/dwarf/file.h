@@ -24,6 +24,7 @@ typedef enum {
 typedef struct fl_dwarf {
     fl_bytes sections[FL_DEBUG_SECTION_COUNT];
     bool is_unpacked[FL_DEBUG_SECTION_COUNT]; /* and therefore owned */
+    uint64_t size;                            /* of all sections, unpacked */
     bool big_endian;
     fl_unit_list units;
     /* The object's code sections. What starts outside them was discarded by the linker. */

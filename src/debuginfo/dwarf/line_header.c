@@ -109,6 +109,10 @@ static fl_str path_part(const fl_line_header *header, const fl_line_file *entry)
 }
 
 uint32_t fl_line_header_join_path(fl_line_header *header, uint64_t file) {
+    if (header->info->text_size > fl_max_text_size(header->unit->dwarf->size)) {
+        header->info->is_damaged = true;
+        return 0;
+    }
     fl_line_file *entry = &header->files.items[file];
     fl_str parts[] = {fl_str_take(header->compilation_folder, MAX_PATH_PART_LENGTH), FL_NO_STR,
                       path_part(header, entry)};
@@ -126,6 +130,7 @@ uint32_t fl_line_header_join_path(fl_line_header *header, uint64_t file) {
         header->out_of_memory = true;
         return 0;
     }
+    header->info->text_size += path.len;
     entry->string = (uint32_t)header->info->strings.count - 1;
     return entry->string;
 }
