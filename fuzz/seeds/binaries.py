@@ -3,6 +3,7 @@
 import os
 import shutil
 import struct
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,7 +17,7 @@ from test_walk_tables import ELF_BUILDS
 from twins import CLASSIC, catalog, strip
 from walked_programs import PLAIN, link_elf
 
-from support.builder import SHOP_C, Builder, Image
+from support.builder import FIXTURES, SHOP_C, Builder, Image
 from support.dwarf_writer import LineSequence, Scope, Unit, dwarf_sections
 from support.folders import CHECKOUT
 from support.headers import Section, read_headers
@@ -213,7 +214,17 @@ def object_files(builder: Builder) -> Iterator[bytes]:
         yield parts(builder.elf([source]).binary.read_bytes(), compiled.read_bytes())
 
 
+def zlib_pieces(_: Builder) -> Iterator[bytes]:
+    """Only after a full flush does a piece owe nothing to those before it."""
+    source = (FIXTURES / "walk/calls.c").read_bytes()
+    stretches = [source[at : at + 400] * 90 for at in range(0, 2400, 400)]
+    for flush in (zlib.Z_FULL_FLUSH, zlib.Z_SYNC_FLUSH):
+        packer = zlib.compressobj()
+        blocks = b"".join(packer.compress(each) + packer.flush(flush) for each in stretches)
+        yield struct.pack("<I", sum(map(len, stretches))) + blocks + packer.flush()
+
+
 SEEDS = {
     maker.__name__: maker
-    for maker in (objects, metadata, dwarf, index, breakpad, unwind, object_files)
+    for maker in (objects, metadata, dwarf, index, breakpad, unwind, object_files, zlib_pieces)
 }

@@ -64,8 +64,10 @@ static void compare(const fl_plan *plan, const fl_index *index) {
     for (size_t i = 0; i < plan->regions.count; i += plan->regions.count / REGIONS_SAMPLED + 1) {
         fl_range region = plan->regions.items[i];
         uint64_t stride = (region.end - region.start) / OFFSETS_PER_REGION;
-        for (size_t j = 0; j < OFFSETS_PER_REGION; j++) {
+        /* The first lookup decodes only its own function, and the next the whole shard. */
+        for (size_t j = OFFSETS_PER_REGION; j-- > 0;) {
             uint64_t offset = region.start + j * stride - plan->identity.link_address;
+            fl_on_demand_prepare(on_demand, &offset, 1);
             assert(read_on_demand_at(on_demand, offset) == fuzz_read_index_at(index, offset));
         }
     }
