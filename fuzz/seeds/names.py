@@ -10,6 +10,7 @@ from support.builder import FIXTURES, Builder
 from support.tools import llvm_tool, run_tool
 
 RUST = ("_RNvMCs1_4shopINtB2_4CartjE5total", "_ZN4shop4Cart5total17h0123456789abcdefE")
+WITH_C_TYPE = "$s4Shop4openyyySiXzC6_ZTSv1F"
 
 
 def _compiled(builder: Builder, *command: str | Path) -> list[str]:
@@ -18,7 +19,7 @@ def _compiled(builder: Builder, *command: str | Path) -> list[str]:
 
 
 def names(builder: Builder) -> Iterator[bytes]:
-    found = [*test_swift_names.SEEDS, *RUST]
+    found = [*test_swift_names.SEEDS, *RUST, WITH_C_TYPE]
     for target in ("x86_64-pc-windows-msvc", "arm64-apple-macos"):
         options = (f"--target={target}", "-std=c++20", "-c", FIXTURES / "windows/names.cpp")
         found += _compiled(builder, llvm_tool("clang"), *options)

@@ -34,6 +34,19 @@ SCRIPT_FRAMES = [
 ]
 SCRIPT_ERROR = {"type": "RangeError", "value": "no price", "stacktrace": {"frames": SCRIPT_FRAMES}}
 SCRIPT_EVENT = {"platform": "javascript", "exception": {"values": [SCRIPT_ERROR]}}
+LISTED_IMAGES = [
+    {"type": kind, "debug_id": android.UUID, "code_file": minified.URL}
+    for kind in ("sourcemap", "jvm")
+]
+MIXED_FRAMES = [
+    test_served_requests.EVERY_FIELD | {"addr_mode": f"rel:{android.UUID}"},
+    {"platform": "java", "context_line": "a", "pre_context": ["b"], **android.FRAMES[1]},
+    {"platform": "javascript", **SCRIPT_FRAMES[0]},
+]
+MIXED_EVENT = {
+    "exception": [{"type": "Error", "stacktrace": {"frames": MIXED_FRAMES}}],
+    "debug_meta": {"images": LISTED_IMAGES},
+}
 SURROUNDINGS = {
     "timestamp": "2024-03-01T10:00:00.25+01:00",
     "user": {"id": 7, "email": "a@shop.example"},
@@ -47,6 +60,8 @@ SURROUNDINGS = {
 def write_symbols(builder: Builder, folder: Path) -> None:
     """What the seeds' frames resolve through."""
     image = builder.macho()
+    # A target that is running has the old files mapped, so they must not be written over.
+    shutil.rmtree(folder, ignore_errors=True)
     minified.Bundle.make(folder)
     shutil.copy(image.dwarf, folder)
     (folder / "mapping.txt").write_text(android.MAPPING)
@@ -110,6 +125,7 @@ def _json_texts(builder: Builder) -> Iterator[str]:
         served.request_of(shop.crash),
         android.event_of(android.UUID),
         SCRIPT_EVENT,
+        MIXED_EVENT,
     )
     yield from map(json.dumps, documents)
 
@@ -158,6 +174,7 @@ def envelopes(builder: Builder) -> Iterator[bytes]:
         named_crash("pay", **SURROUNDINGS),
         android.event_of(android.UUID),
         SCRIPT_EVENT,
+        MIXED_EVENT,
     )
     yield from (envelope("event", event) for event in events)
     attributes = {"attrs": {"release": "shop@1.0"}}
