@@ -64,17 +64,32 @@ static void compare(const fl_plan *plan, const fl_index *index) {
     for (size_t i = 0; i < plan->regions.count; i += plan->regions.count / REGIONS_SAMPLED + 1) {
         fl_range region = plan->regions.items[i];
         uint64_t stride = (region.end - region.start) / OFFSETS_PER_REGION;
-        /* The first lookup decodes only its own function, and the next the whole shard. */
-        for (size_t j = OFFSETS_PER_REGION; j-- > 0;) {
+        for (size_t j = 0; j < OFFSETS_PER_REGION; j++) {
             uint64_t offset = region.start + j * stride - plan->identity.link_address;
-            fl_on_demand_prepare(on_demand, &offset, 1);
             assert(read_on_demand_at(on_demand, offset) == fuzz_read_index_at(index, offset));
         }
     }
     fl_on_demand_destroy(on_demand);
 }
 
+/* This decodes one function. Damage in another can put that one's inlined calls at the same
+ * address, so the answer need not be the index's. */
+static void give_first_answer(const fl_plan *plan) {
+    fl_range region = plan->regions.items[plan->regions.count / 2];
+    uint64_t offset = region.start + (region.end - region.start) / 2 - plan->identity.link_address;
+    fl_on_demand *on_demand = fl_on_demand_create(plan);
+    fl_on_demand_prepare(on_demand, &offset, 1);
+    fl_match match;
+    if (fl_on_demand_find(on_demand, offset, &match)) {
+        fuzz_read_match(&match);
+    }
+    fl_on_demand_destroy(on_demand);
+}
+
 void fuzz_index_plan(const fl_plan *plan) {
+    if (plan->regions.count && plan->dwarf.units.headers.count) {
+        give_first_answer(plan);
+    }
     char path[64];
     snprintf(path, sizeof path, "/dev/shm/faultline-fuzz-%ld", (long)getpid());
     if (!fl_index_write(plan, path, 1, &(fl_index_summary){0}, NULL)) {
