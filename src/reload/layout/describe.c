@@ -8,7 +8,7 @@
 enum { STEPS_PER_BYTE = 256 };
 
 typedef struct {
-    fl_description *result;
+    fl_unit_description *result;
     fl_part_lister lister;
     const fl_dwarf_node *root;
     fl_line_header files;
@@ -245,7 +245,7 @@ static void describe_tree(describer *d) {
 }
 
 static bool read_texts(describer *d) {
-    fl_description *result = d->result;
+    fl_unit_description *result = d->result;
     size_t count = d->files.files.count;
     const fl_text **files =
         (const fl_text **)fl_arena_alloc(result->arena, count + 1, sizeof *files);
@@ -268,7 +268,7 @@ static bool is_cxx(uint64_t language) {
 }
 
 bool fl_describe_unit(fl_dwarf_forest *forest, const fl_unit_header *header,
-                      fl_description *description, fl_error *error) {
+                      fl_unit_description *description, fl_error *error) {
     fl_arena paths = {0};
     describer d = {.result = description, .lister = {.arena = description->arena}};
     d.lister.speller = (fl_speller){.forest = forest,
@@ -307,7 +307,7 @@ bool fl_describe_unit(fl_dwarf_forest *forest, const fl_unit_header *header,
     return ok;
 }
 
-void fl_description_free(fl_description *description) {
+void fl_unit_description_free(fl_unit_description *description) {
     fl_vec_free(&description->shapes);
     fl_definitions_free(&description->definitions);
 }

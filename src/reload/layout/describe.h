@@ -17,12 +17,12 @@ typedef struct {
     fl_definitions definitions;
     bool is_incomplete; /* its types are kept elsewhere, so it gets no shapes */
     bool has_types;     /* false if they were left out, or if it needs none */
-} fl_description;
+} fl_unit_description;
 
 /* The same for every path to one file. */
 uint64_t fl_source_key(fl_str folder, fl_str name);
 
 /* Free the description whatever the result. */
 bool fl_describe_unit(fl_dwarf_forest *forest, const fl_unit_header *header,
-                      fl_description *description, fl_error *error);
-void fl_description_free(fl_description *description);
+                      fl_unit_description *description, fl_error *error);
+void fl_unit_description_free(fl_unit_description *description);

@@ -25,7 +25,7 @@ struct fl_layouts {
     fl_texts built_texts;
     /* The objects of the patch in the making. */
     fl_arena pending_arena;
-    FL_VEC(fl_description) pending;
+    FL_VEC(fl_unit_description) pending;
     fl_texts pending_texts;
     fl_map unedited;
 };
@@ -77,10 +77,10 @@ static running_unit *add_unit(fl_layouts *layouts, uint64_t source_key) {
 /* A unit that cannot be read is still listed: the fault is told if its source is ever saved. */
 static bool index_unit(fl_layouts *layouts, fl_dwarf_forest *forest, const fl_unit_header *header,
                        time_t built, fl_arena *scratch) {
-    fl_description outline = {.arena = scratch,
-                              .wants_only_shared_keys = true,
-                              .texts = &layouts->built_texts,
-                              .built = &built};
+    fl_unit_description outline = {.arena = scratch,
+                                   .wants_only_shared_keys = true,
+                                   .texts = &layouts->built_texts,
+                                   .built = &built};
     bool is_sound = fl_describe_unit(forest, header, &outline, NULL);
     running_unit *unit = add_unit(layouts, outline.source_key);
     bool ok = unit != NULL;
@@ -90,7 +90,7 @@ static bool index_unit(fl_layouts *layouts, fl_dwarf_forest *forest, const fl_un
     for (size_t i = 0; ok && is_sound && i < outline.shapes.count; i++) {
         ok = share(layouts, &outline.shapes.items[i], unit);
     }
-    fl_description_free(&outline);
+    fl_unit_description_free(&outline);
     fl_arena_reset(scratch);
     return ok;
 }
@@ -135,7 +135,7 @@ static bool adopt_shapes(fl_layouts *layouts, running_unit *unit, const fl_shape
     return ok;
 }
 
-static void move_definitions(fl_definitions *to, fl_description *from) {
+static void move_definitions(fl_definitions *to, fl_unit_description *from) {
     fl_definitions_free(to);
     *to = from->definitions;
     from->definitions = (fl_definitions){0};
@@ -147,7 +147,7 @@ static bool describe_running(fl_layouts *layouts, running_unit *unit, fl_error *
     }
     fl_arena scratch = {0};
     fl_dwarf_forest forest = {.dwarf = unit->dwarf};
-    fl_description description = {.arena = &scratch, .texts = &layouts->built_texts};
+    fl_unit_description description = {.arena = &scratch, .texts = &layouts->built_texts};
     bool ok = fl_describe_unit(&forest, unit->header, &description, error) &&
               (adopt_shapes(layouts, unit, &description.shapes) || fl_fail_memory(error));
     unit->dwarf = ok ? NULL : unit->dwarf;
@@ -156,7 +156,7 @@ static bool describe_running(fl_layouts *layouts, running_unit *unit, fl_error *
     if (ok) {
         move_definitions(&unit->built, &description);
     }
-    fl_description_free(&description);
+    fl_unit_description_free(&description);
     fl_forest_free(&forest);
     fl_arena_free(&scratch);
     return ok || fl_fail_in(error, "the running app");
@@ -204,8 +204,8 @@ static bool note_edits(fl_layouts *layouts, const running_unit *own, const fl_de
     return !check->warnings.failed;
 }
 
-static bool check_unit(fl_layouts *layouts, const fl_description *edited, fl_layout_check *check,
-                       fl_error *error) {
+static bool check_unit(fl_layouts *layouts, const fl_unit_description *edited,
+                       fl_layout_check *check, fl_error *error) {
     running_unit *own = fl_map_get_pointer(&layouts->units_by_source, edited->source_key);
     bool ok = describe_running(layouts, own, error);
     if (own && own->lacks_types && check->omits_types) {
@@ -231,9 +231,10 @@ static bool check_dwarf(fl_layouts *layouts, const fl_dwarf *dwarf, fl_layout_ch
         !dwarf->units.lost_count || fl_fail(error, "%s: its debug information is damaged", path);
     check->is_checked = dwarf->units.headers.count > 0;
     for (size_t i = 0; ok && i < dwarf->units.headers.count; i++) {
-        fl_description empty = {.arena = &layouts->pending_arena, .texts = &layouts->pending_texts};
+        fl_unit_description empty = {.arena = &layouts->pending_arena,
+                                     .texts = &layouts->pending_texts};
         ok = fl_vec_push(&layouts->pending, empty) || fl_fail_memory(error);
-        fl_description *edited = ok ? fl_vec_last(&layouts->pending) : NULL;
+        fl_unit_description *edited = ok ? fl_vec_last(&layouts->pending) : NULL;
         ok = ok &&
              (fl_describe_unit(&forest, &dwarf->units.headers.items[i], edited, error) ||
               fl_fail_in(error, path)) &&
@@ -262,7 +263,7 @@ bool fl_layouts_is_unedited(const fl_layouts *layouts, uint64_t address) {
     return fl_map_get(&layouts->unedited, address) != 0;
 }
 
-static bool commit(fl_layouts *layouts, fl_description *edited) {
+static bool commit(fl_layouts *layouts, fl_unit_description *edited) {
     running_unit *unit = fl_map_get_pointer(&layouts->units_by_source, edited->source_key);
     unit = unit ? unit : add_unit(layouts, edited->source_key);
     if (!unit) {
@@ -276,9 +277,9 @@ static bool commit(fl_layouts *layouts, fl_description *edited) {
 bool fl_layouts_settle(fl_layouts *layouts, bool was_applied) {
     bool ok = true;
     for (size_t i = 0; i < layouts->pending.count; i++) {
-        fl_description *edited = &layouts->pending.items[i];
+        fl_unit_description *edited = &layouts->pending.items[i];
         ok = ok && (!was_applied || !edited->source_key || commit(layouts, edited));
-        fl_description_free(edited);
+        fl_unit_description_free(edited);
     }
     layouts->pending.count = 0;
     fl_texts_free(&layouts->pending_texts);
