@@ -14,9 +14,4 @@ faultline_add_merged_archive(faultline_reload_static faultline-reload
   faultline_reload_objects faultline_reload_support)
 target_link_libraries(faultline_reload_static INTERFACE pthread ${CMAKE_DL_LIBS})
 
-foreach(library reload reload_static)
-  set_target_properties(faultline_${library} PROPERTIES EXPORT_NAME ${library})
-  target_include_directories(faultline_${library} INTERFACE
-    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-endforeach()
+faultline_export_sdk_library(reload)

@@ -32,6 +32,16 @@ function(faultline_link_sdk_library target exports)
   endif()
 endfunction()
 
+# Offers a library and its static twin to other CMake projects.
+function(faultline_export_sdk_library name)
+  foreach(library ${name} ${name}_static)
+    set_target_properties(faultline_${library} PROPERTIES EXPORT_NAME ${library})
+    target_include_directories(faultline_${library} INTERFACE
+      $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+      $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  endforeach()
+endfunction()
+
 # An archive of these object libraries. It has one member, so that its hidden names cannot clash
 # with an app's.
 function(faultline_add_merged_archive target name)
@@ -83,13 +93,9 @@ faultline_add_merged_archive(faultline_sdk_static faultline-sdk
   faultline_sdk_objects faultline_sdk_core)
 target_link_libraries(faultline_sdk_static INTERFACE pthread ${CMAKE_DL_LIBS})
 
-foreach(library sdk sdk_static)
-  set_target_properties(faultline_${library} PROPERTIES EXPORT_NAME ${library})
-  target_include_directories(faultline_${library} INTERFACE
-    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  # Records name an image by its build id, which not every toolchain adds unasked.
-  if(NOT APPLE)
-    target_link_options(faultline_${library} INTERFACE LINKER:--build-id)
-  endif()
-endforeach()
+faultline_export_sdk_library(sdk)
+# Records name an image by its build id, which not every toolchain adds unasked.
+if(NOT APPLE)
+  target_link_options(faultline_sdk INTERFACE LINKER:--build-id)
+  target_link_options(faultline_sdk_static INTERFACE LINKER:--build-id)
+endif()

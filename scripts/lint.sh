@@ -34,6 +34,7 @@ tidy_darwin() {
 }
 
 check "clang-format" c_format
+check "layers" "$tools/python" scripts/check_layers.py .
 check "ruff check" "$tools/ruff" check --quiet
 check "ruff format" "$tools/ruff" format --quiet --check
 check "mypy" "$tools/mypy"

@@ -1,7 +1,12 @@
 /* Sixteen bytes at a time, in the vector instructions that every 64-bit processor has. */
 #pragma once
 
-#include "base/str.h"
+#include "base/compiler.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
 
 typedef signed char fl_block __attribute__((vector_size(16)));
 typedef unsigned char fl_unsigned_block __attribute__((vector_size(16)));

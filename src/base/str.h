@@ -1,6 +1,8 @@
 /* Borrowed slices of text and of bytes. */
 #pragma once
 
+#include "base/compiler.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -22,8 +24,6 @@ typedef struct {
 #define FL_STR_ARG(text) (int)(text).len, (text).ptr ? (text).ptr : ""
 #define FL_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define FL_NOT_FOUND SIZE_MAX
-#define FL_INLINE static inline __attribute__((always_inline))
-#define FL_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 static inline uint64_t fl_min(uint64_t a, uint64_t b) {
     return a < b ? a : b;

@@ -1,6 +1,6 @@
 #include "demangle/gnu_objc.h"
 
-#include "demangle/demangle.h"
+#include "demangle/style.h"
 
 /* Keeps a C function such as `_c_list_add_item` from being taken for a method. */
 static bool is_capitalized(fl_str name) {

@@ -1,22 +1,22 @@
 #include "object/arch.h"
 
 static const fl_arch_traits traits[FL_ARCH_COUNT] = {
-    [FL_ARCH_UNKNOWN] = {"unknown", "unknown", "", "pc", FL_ARCH_UNKNOWN, 8, 1, 1},
-    [FL_ARCH_X86] = {"x86", "i386", "X86", "eip", FL_ARCH_X86, 4, 1, 1},
-    [FL_ARCH_X86_64] = {"x86_64", "x86_64", "X86-64", "rip", FL_ARCH_X86_64, 8, 1, 1},
-    [FL_ARCH_X86_64H] = {"x86_64h", "x86_64h", "X86-64", "rip", FL_ARCH_X86_64, 8, 1, 1},
-    [FL_ARCH_ARM] = {"arm", "arm", "ARM", "pc", FL_ARCH_ARM, 4, 2, 2},
-    [FL_ARCH_ARMV6] = {"armv6", "armv6", "ARM", "pc", FL_ARCH_ARM, 4, 2, 2},
-    [FL_ARCH_ARMV7] = {"armv7", "armv7", "ARM", "pc", FL_ARCH_ARM, 4, 2, 2},
-    [FL_ARCH_ARMV7F] = {"armv7f", "armv7f", "ARM", "pc", FL_ARCH_ARM, 4, 2, 2},
-    [FL_ARCH_ARMV7S] = {"armv7s", "armv7s", "ARM", "pc", FL_ARCH_ARM, 4, 2, 2},
-    [FL_ARCH_ARMV7K] = {"armv7k", "armv7k", "ARM", "pc", FL_ARCH_ARM, 4, 2, 2},
-    [FL_ARCH_ARM64] = {"arm64", "arm64", "ARM-64", "pc", FL_ARCH_ARM64, 8, 4, 4},
-    [FL_ARCH_ARM64E] = {"arm64e", "arm64e", "ARM-64", "pc", FL_ARCH_ARM64, 8, 4, 4},
-    [FL_ARCH_ARM64_32] = {"arm64_32", "arm64_32", "ARM64_32", "pc", FL_ARCH_ARM64_32, 4, 4, 4},
-    [FL_ARCH_PPC] = {"ppc", "ppc", "PPC", "srr0", FL_ARCH_PPC, 4, 4, 4},
-    [FL_ARCH_PPC64] = {"ppc64", "ppc64", "PPC-64", "srr0", FL_ARCH_PPC64, 8, 4, 4},
-    [FL_ARCH_MIPS] = {"mips", "mips", "MIPS", "pc", FL_ARCH_MIPS, 4, 4, 8},
+    [FL_ARCH_UNKNOWN] = {"unknown", "unknown", "", FL_ARCH_UNKNOWN, 8, 1, 1},
+    [FL_ARCH_X86] = {"x86", "i386", "X86", FL_ARCH_X86, 4, 1, 1},
+    [FL_ARCH_X86_64] = {"x86_64", "x86_64", "X86-64", FL_ARCH_X86_64, 8, 1, 1},
+    [FL_ARCH_X86_64H] = {"x86_64h", "x86_64h", "X86-64", FL_ARCH_X86_64, 8, 1, 1},
+    [FL_ARCH_ARM] = {"arm", "arm", "ARM", FL_ARCH_ARM, 4, 2, 2},
+    [FL_ARCH_ARMV6] = {"armv6", "armv6", "ARM", FL_ARCH_ARM, 4, 2, 2},
+    [FL_ARCH_ARMV7] = {"armv7", "armv7", "ARM", FL_ARCH_ARM, 4, 2, 2},
+    [FL_ARCH_ARMV7F] = {"armv7f", "armv7f", "ARM", FL_ARCH_ARM, 4, 2, 2},
+    [FL_ARCH_ARMV7S] = {"armv7s", "armv7s", "ARM", FL_ARCH_ARM, 4, 2, 2},
+    [FL_ARCH_ARMV7K] = {"armv7k", "armv7k", "ARM", FL_ARCH_ARM, 4, 2, 2},
+    [FL_ARCH_ARM64] = {"arm64", "arm64", "ARM-64", FL_ARCH_ARM64, 8, 4, 4},
+    [FL_ARCH_ARM64E] = {"arm64e", "arm64e", "ARM-64", FL_ARCH_ARM64, 8, 4, 4},
+    [FL_ARCH_ARM64_32] = {"arm64_32", "arm64_32", "ARM64_32", FL_ARCH_ARM64_32, 4, 4, 4},
+    [FL_ARCH_PPC] = {"ppc", "ppc", "PPC", FL_ARCH_PPC, 4, 4, 4},
+    [FL_ARCH_PPC64] = {"ppc64", "ppc64", "PPC-64", FL_ARCH_PPC64, 8, 4, 4},
+    [FL_ARCH_MIPS] = {"mips", "mips", "MIPS", FL_ARCH_MIPS, 4, 4, 8},
 };
 
 const fl_arch_traits *fl_arch_traits_of(fl_arch arch) {

@@ -28,7 +28,6 @@ typedef struct {
     const char *name;       /* Sentry's */
     const char *apple_name; /* as `atos -arch` takes it */
     const char *code_type;  /* as a crash report's header gives it */
-    const char *pc_register;
     fl_arch family;
     uint8_t pointer_size;
     uint8_t alignment; /* of instructions */

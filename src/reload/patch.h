@@ -40,7 +40,6 @@ typedef struct {
     size_t first_image; /* of those that it adds to the app, which stay only if it is applied */
     const fl_app_image *home; /* the image whose code it replaces, which the link finds */
     uint64_t slide;           /* once the app has loaded it */
-    void *format_state;       /* from the link to the commit; in the arena */
     fl_buffer remarks;        /* whole lines for the user, printed whether or not the patch loads */
 } fl_patch;
 
