@@ -33,11 +33,18 @@ tidy_darwin() {
         --extra-arg="-isystem$PWD/scripts/darwin/include"
 }
 
+# The seeds call the tests' own writers, which have no annotations.
+mypy_fuzz() {
+    MYPYPATH=$(printf '%s:' tests/*/)tests:fuzz \
+        "$tools/mypy" --follow-imports=silent --allow-untyped-calls fuzz
+}
+
 check "clang-format" c_format
 check "layers" "$tools/python" scripts/check_layers.py .
 check "ruff check" "$tools/ruff" check --quiet
 check "ruff format" "$tools/ruff" format --quiet --check
 check "mypy" "$tools/mypy"
+check "mypy for the fuzzers" mypy_fuzz
 check "tsc" tsc --project tsconfig.json
 check "shellcheck" shellcheck .ci/run scripts/*.sh scripts/*/*.sh examples/*/*.sh src/cli/shells/*.bash
 check "compiler warnings" cmake --build "$build/lint" \

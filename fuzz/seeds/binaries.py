@@ -135,7 +135,7 @@ def index(builder: Builder) -> Iterator[bytes]:
         names = [Symbol(f"_{'add_to_cart_' * 16}{at}", at) for at in code[::16]]
         lines = LineSequence([(at, at % 97 + 1) for at in code[:512:2]], code[512])
         unit = Unit("/cart.c", [Scope("pay", [code[:512]])], [lines])
-        large = MachO(code, text_address=0, symbols=names, dwarf=dwarf_sections([unit]))
+        large = MachO(code, text_address=0, symbols=names, dwarf={**dwarf_sections([unit])})
         faultline("index", large.write(Path(folder, "Large")), "-o", output)
         yield parts(sample(code, 32), output.read_bytes())
     released = next((CHECKOUT / "tests/store/version-1").rglob("index"))
