@@ -5,6 +5,9 @@
 #include "object/elf.h"
 #include "object/macho.h"
 
+/* Any number of symbols may share one name, whose end is looked for each time. */
+enum { MAX_NAME_SIZE = 1 << 20 };
+
 /* These bound the symbol before them, so that a stripped function does not inherit its name. */
 static bool add_function_starts(const fl_object *object, fl_symbol_list *symbols) {
     uint64_t thumb_bit = fl_arch_traits_of(object->arch)->family == FL_ARCH_ARM;
@@ -53,8 +56,9 @@ fl_str fl_symbol_table_name(const fl_symbol_table *table, const fl_symbol *symbo
     if (symbol->is_recovered) {
         return fl_str_of(table->recovered_names.data + symbol->name_offset);
     }
-    fl_str name =
-        symbol->name_offset ? fl_bytes_string_at(table->names, symbol->name_offset) : FL_NO_STR;
+    uint64_t offset = symbol->name_offset;
+    fl_bytes names = {table->names.ptr, fl_min(table->names.len, offset + MAX_NAME_SIZE)};
+    fl_str name = offset ? fl_bytes_string_at(names, offset) : FL_NO_STR;
     /* strip(1) leaves this in place of the local symbols that it removes. */
     if (fl_str_starts(name, "radr://") || fl_str_is(name, "<redacted>")) {
         return FL_NO_STR;

@@ -13,6 +13,7 @@ START, COUNT = 0x1000, 60_000
 LONG_TEXT = b"\0" + b"x" * (8 << 20)
 PROGBITS, SYMTAB, STRTAB, NOTE, NOBITS = 1, 2, 3, 7, 8
 HEADER_SIZE = 64
+SET_EACH_FILE = b"".join(b"\4" + uleb(1 + number) for number in range(COUNT))
 
 
 def section(kind, size=0, offset=0, *, name=0, flags=0, address=0):
@@ -52,6 +53,12 @@ def test_an_elf_file_opens_in_linear_time(faultline, tmp_path, shared):
     assert result.stdout == "0x10\n"
 
 
+def test_a_symbol_is_cut_at_1_mib(faultline, tmp_path):
+    (tmp_path / "shop").write_bytes(with_symbols(2, [1]))
+    result = faultline("atos", "-o", tmp_path / "shop", hex(START))
+    assert result.stdout == f"{'x' * (1 << 20)} (in shop) + 0\n"
+
+
 def with_dwarf(**sections):
     code = range(START, START + 4 * COUNT)
     return b"".join(MachO(code, text_address=0, dwarf=sections).pieces())
@@ -79,17 +86,26 @@ def functions_in_one_name():
 
 
 def files_in_one_folder():
-    set_each_file = b"".join(b"\4" + uleb(1 + number) for number in range(COUNT))
     return with_dwarf(
-        **unit(b""), line=line_table(b"x" * 8000, b"a\0\1\0\0" * COUNT, set_each_file)
+        **unit(b""), line=line_table(b"x" * 8000, b"a\0\1\0\0" * COUNT, SET_EACH_FILE)
     )
+
+
+def files_in_one_name():
+    """Only version 5 lets a file's name lie among the shared strings."""
+    files = b"\1\1\x0e" + uleb(COUNT) + struct.pack("<I", 1) * COUNT
+    header = with_length(LINE_PARAMETERS + b"\0\0" + files)
+    line = with_length(struct.pack("<HBx", 5, 8) + header + SET_EACH_FILE)
+    return with_dwarf(**unit(b""), line=line, str=LONG_TEXT)
 
 
 def symbols_in_one_name():
     return with_symbols(2, range(1, COUNT), LONG_TEXT[: 1 << 18])
 
 
-@pytest.mark.parametrize("make", [functions_in_one_name, files_in_one_folder, symbols_in_one_name])
+@pytest.mark.parametrize(
+    "make", [functions_in_one_name, files_in_one_folder, files_in_one_name, symbols_in_one_name]
+)
 def test_text_that_is_shared_too_often_gives_no_index(faultline, tmp_path, make):
     (tmp_path / "shop").write_bytes(make())
     result = faultline(

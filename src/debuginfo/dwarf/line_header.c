@@ -105,7 +105,10 @@ bool fl_line_header_read(fl_line_header *header, const fl_dwarf_unit *unit,
 }
 
 static fl_str path_part(const fl_line_header *header, const fl_line_file *entry) {
-    return fl_str_take(fl_dwarf_string(header->unit, &entry->name), MAX_PATH_PART_LENGTH);
+    fl_str whole = fl_dwarf_string(header->unit, &entry->name);
+    fl_str kept = fl_str_take(whole, MAX_PATH_PART_LENGTH);
+    header->info->text_size += whole.len - kept.len; /* finding its end was work too */
+    return kept;
 }
 
 uint32_t fl_line_header_join_path(fl_line_header *header, uint64_t file) {
