@@ -11,7 +11,8 @@ typedef struct {
 
 /* The first that matches is used, so a cause stands above what it leads to. */
 static const remedy remedies[] = {
-    {{"; give ", ": give "}, NULL},
+    /* These have advice of their own. */
+    {{"; give ", ": give ", " upgrade it, or "}, NULL},
 
     /* The system. */
     {{"'': No such file"}, "the path is empty, so see whether a variable is unset"},
@@ -75,10 +76,9 @@ static const remedy remedies[] = {
     {{"has no code for", "unknown architecture", "choose one file and architecture"},
      "name one image and its architecture, as `faultline symbols check` lists them"},
     {{"the index would replace"}, "give another path with -o"},
-    {{"index format version"}, "index the debug file again with this version"},
-    {{"the store has format version"}, "upgrade Faultline, or choose another store"},
 
     /* Files that cannot be read. */
+    {{"names and paths add up"}, "build the debug file again"},
     {{"the limit of", "more than the limit"}, "give less at once (see docs/limits.md)"},
     {{"not valid JSON", "not valid YAML", "not valid XML"}, "mend it there, or get a whole copy"},
     {{"not valid UTF", "UTF-16 with no byte-order mark"}, "save it as UTF-8"},

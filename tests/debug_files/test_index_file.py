@@ -118,6 +118,7 @@ def test_newer_version_is_refused_with_both_numbers(faultline, index):
     message = faultline("atos", "-o", index, "0x1000", status=1).stderr
     assert index.name in message
     assert "version 3, but this Faultline reads up to version 2" in message
+    assert message.count("index the debug file again") == 1
 
 
 def test_truncated_index_is_refused(faultline, index):

@@ -111,5 +111,5 @@ def test_text_that_is_shared_too_often_gives_no_index(faultline, tmp_path, make)
     result = faultline(
         "index", tmp_path / "shop", "-o", tmp_path / "index", limits=LIMITS, status=1
     )
-    assert "add up to more than the limit of 64 times its size" in result.stderr
+    assert "more than the limit of 64 times its size; build the debug file" in result.stderr
     assert not (tmp_path / "index").exists()
