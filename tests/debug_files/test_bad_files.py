@@ -5,9 +5,10 @@ import struct
 
 import pytest
 
+from support.dwarf_writer import with_length
 from support.headers import read_headers
-from support.lookup import as_lines, instruction_addresses
-from support.macho_writer import universal, write_pieces
+from support.lookup import as_lines, instruction_addresses, look_up
+from support.macho_writer import MachO, universal, write_pieces
 from support.mutation import mutated
 from support.tools import llvm_tool, run_tool
 
@@ -124,3 +125,21 @@ def test_corrupted_file_gives_an_error_or_the_same_answers_as_its_index(
         assert is_same, f"seed {seed}"
         answered += 1
     assert answered
+
+
+def test_a_wrong_sibling_of_a_call_site_hides_no_inlined_call(faultline, tmp_path):
+    start, code_and_name = 0x100001000, [0x11, 0x01, 0x12, 0x0B, 0x03, 0x08, 0, 0]
+    abbreviations = [1, 0x11, 1, *code_and_name, 2, 0x2E, 1, *code_and_name]
+    abbreviations += [3, 0x1D, 0, *code_and_name, 4, 0x48, 1, 0x7D, 0x01, 0x01, 0x13, 0, 0, 0]
+
+    def entry(code, name):
+        return struct.pack("<BQB", code, start, 8) + name + b"\0"
+
+    before = struct.pack("<HIB", 4, 0, 8) + entry(1, b"cart.c") + entry(2, b"pay")
+    before += struct.pack("<BQ", 4, start + 4)
+    passed_over = b"\0" + entry(3, b"total")
+    sibling = struct.pack("<I", 4 + len(before) + 4 + len(passed_over))
+    info = with_length(before + sibling + passed_over + bytes(2))
+    image = MachO(range(start, start + 8), dwarf={"info": info, "abbrev": bytes(abbreviations)})
+    [levels] = look_up(faultline, image.write(tmp_path / "Shop"), [start])
+    assert [level.name for level in levels] == ["total", "pay"]

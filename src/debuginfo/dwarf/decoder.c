@@ -251,7 +251,9 @@ static bool read_scopes(const walk *w) {
                 }
             } else {
                 fl_entry_skip(&cursor, unit, abbreviation);
-                is_open = is_open && !leap_children(&cursor, unit, abbreviation);
+                /* Not within a scope, where the answer would depend on whether calls are read. */
+                is_open = is_open &&
+                          (scope != FL_NO_SCOPE || !leap_children(&cursor, unit, abbreviation));
             }
             if (is_open && scope != top->scope) {
                 *++top = (level){(uint32_t)depth, scope};
