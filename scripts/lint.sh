@@ -18,7 +18,7 @@ c_format() {
 # Lints the files named on stdin. Those that CMake does not build borrow a neighbour's flags.
 tidy() {
     xargs -r -n 1 -P "$(nproc)" clang-tidy-19 --quiet -p "$build/lint" \
-        --extra-arg={-fno-caret-diagnostics,"-I$PWD/sdk","-I$PWD/fuzz"} "$@"
+        --extra-arg={-fno-caret-diagnostics,-UNDEBUG,"-I$PWD/sdk","-I$PWD/fuzz"} "$@"
 }
 
 # Fixtures are programs to be symbolicated: they crash on purpose.

@@ -2,7 +2,7 @@
  *
  * A shard is one unit of DWARF or of another format, one object file of a debug map, or a stretch
  * of symbols that no unit covers. The index writer encodes them all and on-demand lookup only those
- * that are asked about, so the two cannot disagree. */
+ * that are asked about, with the same decoder. */
 #pragma once
 
 #include "debuginfo/dwarf/file.h"
