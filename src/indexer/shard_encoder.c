@@ -278,15 +278,32 @@ static uint64_t key_of(const fl_unit_info *info, const fl_range *span) {
     return fl_function_key(span ? info->strings.items[function_of(info, span)->name] : FL_NO_STR);
 }
 
+/* A lookup with no index seeks twins only in the units that claim the code. */
+static bool read_outranked(const fl_plan *plan, size_t shard, fl_ranges *claims) {
+    fl_ranges layers = {0};
+    size_t end = fl_vec_count_up_to(&plan->outranked, shard);
+    bool ok = true;
+    for (size_t i = shard ? fl_vec_count_up_to(&plan->outranked, shard - 1) : 0; ok && i < end;
+         i++) {
+        const fl_outranked_claim *claim = &plan->outranked.items[i];
+        ok = fl_vec_push(&layers, (fl_range){claim->start, claim->end, 0});
+    }
+    ok = ok && fl_ranges_flatten(&layers, claims);
+    fl_vec_free(&layers);
+    return ok;
+}
+
 /* First the unit's functions whose code is in another shard, then those folded within the unit. */
 static bool encode_twins(const sweep *s, size_t shard) {
     const fl_unit_info *info = &s->encoder->info;
-    bool ok = true;
+    fl_ranges claims = {0};
+    bool ok = read_outranked(s->plan, shard, &claims);
     for (size_t i = 0; ok && s->plan->contested.count && i < info->spans.count; i++) {
         const fl_range *span = &info->spans.items[i];
         bool continues = i && span[-1].end == span->start &&
                          function_of(info, span - 1) == function_of(info, span);
-        if (!continues && fl_plan_is_contested(s->plan, span->start) &&
+        if (!continues && fl_ranges_find(&claims, span->start) &&
+            fl_plan_is_contested(s->plan, span->start) &&
             !fl_plan_is_in_shard(s->plan, span->start, shard)) {
             ok = encode_twin(*s, (fl_range){span->start, UINT64_MAX, span->start});
         }
@@ -299,10 +316,12 @@ static bool encode_twins(const sweep *s, size_t shard) {
         fl_range twin = info->twins.items[i];
         bool is_variant = key_of(info, fl_ranges_find(&info->twin_spans, twin.value)) ==
                           key_of(info, fl_ranges_find(&info->spans, twin.start));
-        bool is_reached = fl_plan_is_in_shard(s->plan, twin.start, shard) ||
-                          fl_plan_is_contested(s->plan, twin.start);
+        bool is_reached =
+            fl_plan_is_in_shard(s->plan, twin.start, shard) ||
+            (fl_ranges_find(&claims, twin.start) && fl_plan_is_contested(s->plan, twin.start));
         ok = is_variant || !is_reached || encode_twin(aside, twin);
     }
+    fl_vec_free(&claims);
     return ok && fl_vec_sort(&s->encoder->twins);
 }
 
