@@ -4,6 +4,7 @@
 #include "debuginfo/dwarf/twin_lines.h"
 
 enum { MAX_DEPTH = 4096, MAX_NAME_REFERENCES = 16, PREFETCH_DISTANCE = 1024 };
+enum { MAX_CONFINING_RANGES = 8 };
 enum { NAME_SLOTS = 1 << FL_SLOT_NAME | 1 << FL_SLOT_LINKAGE_NAME };
 
 typedef struct {
@@ -136,6 +137,34 @@ static bool admit_function(const walk *w, uint32_t scope, size_t first_range) {
     return true;
 }
 
+/* An inlined call that strays from its function would be given for the addresses of another, and
+ * only when both are decoded. */
+static void confine_to_function(fl_dwarf_decoder *decoder, uint32_t function, size_t first_range) {
+    fl_range *ranges = decoder->layers.items;
+    size_t own = decoder->function_ranges;
+    if (own >= first_range || ranges[own].value != function) {
+        return; /* it is a twin, or another function was nested in it */
+    }
+    size_t kept = first_range;
+    for (size_t i = first_range; i < decoder->layers.count; i++) {
+        fl_range range = ranges[i];
+        size_t at = own;
+        while (at - own < MAX_CONFINING_RANGES && ranges[at].value == function &&
+               (ranges[at].end <= range.start || ranges[at].start >= range.end)) {
+            at++;
+        }
+        bool is_within = at - own == MAX_CONFINING_RANGES || ranges[at].value == function;
+        bool has_one_part = ranges[own + 1].value != function;
+        if (is_within && has_one_part) {
+            range.start = fl_max(range.start, ranges[own].start);
+            range.end = fl_min(range.end, ranges[own].end);
+        }
+        ranges[kept] = range;
+        kept += is_within;
+    }
+    decoder->layers.count = kept;
+}
+
 /* Returns the scope that the entry's children lie in. */
 static uint32_t add_scope(const walk *w, const fl_dwarf_entry *entry, uint64_t offset,
                           uint32_t parent) {
@@ -149,7 +178,10 @@ static uint32_t add_scope(const walk *w, const fl_dwarf_entry *entry, uint64_t o
         scope.call_line = (uint32_t)fl_entry_number(entry, FL_SLOT_CALL_LINE);
         scope.call_file =
             fl_line_header_path(&decoder->line_header, fl_entry_number(entry, FL_SLOT_CALL_FILE));
-    } else if (!admit_function(w, number, first_range)) {
+        confine_to_function(decoder, scope.function, first_range);
+    } else if (admit_function(w, number, first_range)) {
+        decoder->function_ranges = first_range;
+    } else {
         return FL_NO_SCOPE;
     }
     uint64_t twin_number = fl_map_get(&decoder->twin_numbers, scope.function);

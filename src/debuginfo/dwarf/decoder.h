@@ -18,7 +18,8 @@ typedef struct {
     FL_VEC(uint64_t) entry_offsets; /* of each scope */
     fl_map twin_numbers;            /* by scope: the position in the unit's twins, plus 1 */
     fl_map names;                   /* an entry that others refer to -> its name's place, plus 1 */
-    fl_map function_ends; /* by start, to notice functions that the linker folded into one */
+    fl_map function_ends;   /* by start, to notice functions that the linker folded into one */
+    size_t function_ranges; /* where those of the latest function start in `layers` */
     bool out_of_memory;
 } fl_dwarf_decoder;
 
