@@ -31,13 +31,13 @@ typedef struct {
 
 static bool measure(fl_clickhouse *client, const family *f, usage *used, fl_error *error) {
     fl_buffer sql = {0};
-    fl_printf(
-        &sql,
-        "SELECT sum(size), count(), min(number), argMin(size, number) FROM"
-        " (SELECT toUInt64(partition_id) AS number, sum(bytes_on_disk) AS size"
-        " FROM system.parts WHERE database = currentDatabase() AND table IN ('%s', '%s', '%s')"
-        " AND active AND rows > 0 GROUP BY partition_id)",
-        f->tables[0], f->tables[1], f->tables[f->count - 1]);
+    fl_put(&sql, "SELECT sum(size), count(), min(number), argMin(size, number) FROM"
+                 " (SELECT toUInt64(partition_id) AS number, sum(bytes_on_disk) AS size"
+                 " FROM system.parts WHERE database = currentDatabase() AND table IN (");
+    for (size_t i = 0; i < f->count; i++) {
+        fl_printf(&sql, "%s'%s'", i ? ", " : "", f->tables[i]);
+    }
+    fl_put(&sql, ") AND active AND rows > 0 GROUP BY partition_id)");
     uint64_t row[4];
     bool ok = fl_clickhouse_select_numbers(client, &sql, row, FL_COUNT(row), error);
     *used = (usage){row[0], row[1], row[2], row[3]};

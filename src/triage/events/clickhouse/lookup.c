@@ -63,7 +63,7 @@ size_t fl_id_lookup_place(const fl_id_lookup *lookup, uint64_t project, fl_uuid 
 }
 
 void fl_put_is_among(fl_buffer *sql, const fl_event *events, size_t count) {
-    /* The server takes far longer over many literals than over one that it cuts up. */
+    /* The server takes longer over many literals than over one that it cuts up. */
     fl_buffer ids = {0};
     for (size_t i = 0; i < count; i++) {
         fl_put_raw(&ids, events[i].id.bytes, sizeof(fl_uuid));
