@@ -115,3 +115,14 @@ def test_file_of_several_reports_gives_each_in_order(faultline, shop, first, sep
         output = faultline(*options, stdin=first(shop.crash) + separator + second(other)).stdout
         threads = [chains_of(json.loads(line)["stacktraces"][-1]) for line in output.splitlines()]
         assert threads == [shop.thread, shop.thread[:2]], second.__name__
+
+
+@pytest.mark.parametrize("form", [ios_text, macos_text])
+def test_report_with_no_image_list_ends_where_the_next_starts(faultline, shop, form):
+    def alone(text):
+        return faultline("symbolicate", "--format", "json", "-", stdin=text).stdout
+
+    whole = form(replace(shop.crash, thread=shop.crash.thread[:2]))
+    first, second = (text.partition("Binary Images")[0] for text in (form(shop.crash), whole))
+    assert alone(first + second) == alone(first) + alone(second)
+    assert alone(first + whole) == alone(first) + alone(whole)

@@ -18,6 +18,16 @@ static bool read_image(fl_text_reader *r, fl_str line) {
     return true;
 }
 
+/* With no list of images, only a header that starts again shows where a report ends. */
+static bool starts_next_report(const fl_report *report, fl_field field) {
+    if (field == FL_FIELD_KIND) {
+        return report->frames.count || report->fields[field].len;
+    }
+    return (field == FL_FIELD_INCIDENT || field == FL_FIELD_PROCESS ||
+            field == FL_FIELD_EXCEPTION_TYPE) &&
+           report->fields[field].len && report->frames.count && !report->images.count;
+}
+
 static bool read_field(fl_text_reader *r, fl_str line) {
     fl_str value = line;
     fl_str label = fl_str_next_part(&value, ':');
@@ -36,7 +46,7 @@ static bool read_field(fl_text_reader *r, fl_str line) {
     if (field == FL_FIELD_COUNT || r->section == FL_IN_INFO) {
         return false;
     }
-    if (field == FL_FIELD_KIND && (r->report->frames.count || r->report->fields[field].len)) {
+    if (starts_next_report(r->report, field)) {
         fl_text_end_here(r);
         return true;
     }
