@@ -116,3 +116,15 @@ def test_compiled_unit_overwritten_with_noise_leaves_the_others_alone(faultline,
     )
     changes = {(before[-1].name, after) for before, after in pairs if before != after}
     assert changes == {(name, (Level(name),)) for name in ("main", "place_order", "cancel_order")}
+
+
+@pytest.mark.parametrize("part_count", [1, 2])
+def test_an_inlined_call_that_overruns_its_function_is_cut(faultline, tmp_path, part_count):
+    a, b, c = (range(start, start + 16) for start in FUNCTIONS.values())
+    overrun = Scope("inner", [range(a.start + 8, b.stop)], call_line=3)
+    scopes = [Scope("b", [b]), Scope("a", [a, c][:part_count], [overrun])]
+    sections = dwarf_sections([Unit("/a.c", scopes, [LineSequence([(START, 7)], c.stop)])])
+    assert look_up(faultline, write(tmp_path / "App", sections), [a.start + 8, b.start]) == [
+        WHOLE[0],
+        (Level("b", "/a.c", 7),),
+    ]

@@ -4,7 +4,6 @@
 #include "debuginfo/dwarf/twin_lines.h"
 
 enum { MAX_DEPTH = 4096, MAX_NAME_REFERENCES = 16, PREFETCH_DISTANCE = 1024 };
-enum { MAX_CONFINING_RANGES = 8 };
 enum { NAME_SLOTS = 1 << FL_SLOT_NAME | 1 << FL_SLOT_LINKAGE_NAME };
 
 typedef struct {
@@ -123,8 +122,10 @@ static bool is_in_focus(const fl_dwarf_decoder *decoder, size_t first_range) {
 
 /* Whether a function is to be decoded. Those outside the focus still count as having come first, so
  * that the focus does not change which is the twin. */
-static bool admit_function(const walk *w, uint32_t scope, size_t first_range) {
+static bool admit_function(const walk *w, const fl_dwarf_entry *entry, uint32_t scope) {
     fl_dwarf_decoder *decoder = w->decoder;
+    size_t first_range = decoder->layers.count;
+    decoder->out_of_memory |= !fl_entry_ranges(w->unit, entry, scope, &decoder->layers);
     bool is_twin = decoder->layers.count > first_range &&
                    !is_new_function(decoder, &decoder->layers.items[first_range]);
     if (!is_in_focus(decoder, first_range)) {
@@ -138,31 +139,36 @@ static bool admit_function(const walk *w, uint32_t scope, size_t first_range) {
 }
 
 /* An inlined call that strays from its function would be given for the addresses of another, and
- * only when both are decoded. */
-static void confine_to_function(fl_dwarf_decoder *decoder, uint32_t function, size_t first_range) {
-    fl_range *ranges = decoder->layers.items;
-    size_t own = decoder->function_ranges;
-    if (own >= first_range || ranges[own].value != function) {
-        return; /* it is a twin, or another function was nested in it */
-    }
-    size_t kept = first_range;
-    for (size_t i = first_range; i < decoder->layers.count; i++) {
-        fl_range range = ranges[i];
-        size_t at = own;
-        while (at - own < MAX_CONFINING_RANGES && ranges[at].value == function &&
-               (ranges[at].end <= range.start || ranges[at].start >= range.end)) {
-            at++;
+ * only when both are decoded. So it keeps only what lies in `parts`. */
+static void confine(fl_dwarf_decoder *decoder, const fl_range *parts, size_t part_count) {
+    for (size_t i = 0; i < decoder->call_ranges.count; i++) {
+        for (size_t k = 0; k < part_count; k++) {
+            fl_range range = decoder->call_ranges.items[i];
+            range.start = fl_max(range.start, parts[k].start);
+            range.end = fl_min(range.end, parts[k].end);
+            decoder->out_of_memory |=
+                range.start < range.end && !fl_vec_push(&decoder->layers, range);
         }
-        bool is_within = at - own == MAX_CONFINING_RANGES || ranges[at].value == function;
-        bool has_one_part = ranges[own + 1].value != function;
-        if (is_within && has_one_part) {
-            range.start = fl_max(range.start, ranges[own].start);
-            range.end = fl_min(range.end, ranges[own].end);
-        }
-        ranges[kept] = range;
-        kept += is_within;
     }
-    decoder->layers.count = kept;
+}
+
+static void add_inlined_ranges(const walk *w, const fl_dwarf_entry *entry, uint32_t scope,
+                               uint32_t function) {
+    fl_dwarf_decoder *decoder = w->decoder;
+    /* Not so for a function of very many parts, or after another was nested in it. */
+    bool has_parts = decoder->part_count && decoder->function_parts[0].value == function;
+    decoder->call_ranges.count = 0;
+    decoder->out_of_memory |= !fl_entry_ranges(
+        w->unit, entry, scope, has_parts ? &decoder->call_ranges : &decoder->layers);
+    confine(decoder, decoder->function_parts, decoder->part_count);
+}
+
+static void note_function_parts(fl_dwarf_decoder *decoder, size_t first_range) {
+    size_t count = decoder->layers.count - first_range;
+    decoder->part_count = count <= FL_COUNT(decoder->function_parts) ? count : 0;
+    for (size_t i = 0; i < decoder->part_count; i++) {
+        decoder->function_parts[i] = decoder->layers.items[first_range + i];
+    }
 }
 
 /* Returns the scope that the entry's children lie in. */
@@ -171,16 +177,15 @@ static uint32_t add_scope(const walk *w, const fl_dwarf_entry *entry, uint64_t o
     fl_dwarf_decoder *decoder = w->decoder;
     uint32_t number = (uint32_t)w->info->scopes.count;
     size_t first_range = decoder->layers.count;
-    decoder->out_of_memory |= !fl_entry_ranges(w->unit, entry, number, &decoder->layers);
     fl_scope scope = {.parent = parent, .function = number};
     if (parent != FL_NO_SCOPE) {
         scope.function = w->info->scopes.items[parent].function;
         scope.call_line = (uint32_t)fl_entry_number(entry, FL_SLOT_CALL_LINE);
         scope.call_file =
             fl_line_header_path(&decoder->line_header, fl_entry_number(entry, FL_SLOT_CALL_FILE));
-        confine_to_function(decoder, scope.function, first_range);
-    } else if (admit_function(w, number, first_range)) {
-        decoder->function_ranges = first_range;
+        add_inlined_ranges(w, entry, number, scope.function);
+    } else if (admit_function(w, entry, number)) {
+        note_function_parts(decoder, first_range);
     } else {
         return FL_NO_SCOPE;
     }
@@ -361,6 +366,7 @@ void fl_dwarf_decoder_free(fl_dwarf_decoder *decoder) {
     fl_line_machine_free(&decoder->line_machine);
     fl_vec_free(&decoder->layers);
     fl_vec_free(&decoder->twin_layers);
+    fl_vec_free(&decoder->call_ranges);
     fl_vec_free(&decoder->entry_offsets);
     fl_map_free(&decoder->twin_numbers);
     fl_map_free(&decoder->names);

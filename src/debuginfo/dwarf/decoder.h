@@ -18,8 +18,10 @@ typedef struct {
     FL_VEC(uint64_t) entry_offsets; /* of each scope */
     fl_map twin_numbers;            /* by scope: the position in the unit's twins, plus 1 */
     fl_map names;                   /* an entry that others refer to -> its name's place, plus 1 */
-    fl_map function_ends;   /* by start, to notice functions that the linker folded into one */
-    size_t function_ranges; /* where those of the latest function start in `layers` */
+    fl_map function_ends;       /* by start, to notice functions that the linker folded into one */
+    fl_range function_parts[8]; /* of the latest function, unless it has more */
+    size_t part_count;
+    fl_ranges call_ranges; /* of an inlined call, before they are cut to those parts */
     bool out_of_memory;
 } fl_dwarf_decoder;
 
