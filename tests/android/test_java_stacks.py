@@ -69,6 +69,13 @@ def test_retracing(faultline, mapping, case):
     assert retrace(faultline, mapping, given + "\n") == expected + "\n"
 
 
+def test_a_rule_past_the_limit_is_passed_over(faultline, mapping):
+    stack = "java.lang.NullPointerException\n  at a.a.a(:4)\n"
+    assert "Item.weight" not in retrace(faultline, mapping, stack)
+    mapping.write_text(MAPPING.replace('"actions"', " " * (64 << 10) + '"actions"'))
+    assert "Item.weight" in retrace(faultline, mapping, stack)
+
+
 def test_a_thread_dump_has_a_stack_for_each_thread(faultline, mapping):
     dump = '"main" prio=5 tid=1 Blocked\n  at a.a.a(:6)\n  - locked <0x1> (a a.b)\n  at a.a.a(:7)\n'
     dump += '\n"worker" prio=5 tid=2 Runnable\n  at a.e.run(:0)\n'

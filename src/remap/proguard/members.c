@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 enum { IS_SYNTHESIZED = 1, IS_OUTLINE = 2 };
+enum { MAX_RULES_SIZE = 64 << 10 }; /* they are read for each frame */
 
 typedef struct {
     fl_class_members *class_members;
@@ -89,7 +90,8 @@ static bool add_comment(reader *r, fl_str line) {
     }
     fl_member *member = fl_vec_last(&r->class_members->members);
     if (kind == FL_COMMENT_OUTLINE_CALLSITE || kind == FL_COMMENT_REWRITE_FRAME) {
-        member->rules = fl_str_between(fl_str_or(member->rules, line).ptr, line.ptr + line.len);
+        fl_str rules = fl_str_between(fl_str_or(member->rules, line).ptr, line.ptr + line.len);
+        member->rules = rules.len <= MAX_RULES_SIZE ? rules : member->rules;
         return true;
     }
     uint64_t key = key_of(member);
