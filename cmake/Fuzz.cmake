@@ -8,27 +8,40 @@ set_property(SOURCE src/base/arena.c src/demangle/swift/tree.c
 
 # The parsers that are in the command or the server, not in the library.
 set(program_parsers
-  reload/commands/
-  "reload/(binaries/elf_tables|elf/object_file|layout/|macho/object_)"
-  reload/tool
-  "server/ingest/(form_event|merged_json|message_pack|multipart)"
+  "reload/(app|connection|patch|tool|usb)"
+  "reload/(binaries|commands|elf|layout|macho|objc|swift)/"
+  "reload/session/(checked_link|stages|target)"
+  server/accounts/browser
+  "server/dashboard/(parameters|periods)"
+  "server/http/(answer|listener|request|router)"
+  "server/ingest/(dsn_key|encoding|form_event|merged_json|message_pack|multipart)"
   "server/(log|roles|setting)"
   server/symbolicator/rewrite_rules
   triage/packing
   triage/grouping/
   triage/intake/
+  triage/queue/kafka/record
 )
 list(JOIN program_parsers "|" pattern)
 set(sources ${FAULTLINE_COMMAND_SOURCES} ${FAULTLINE_SERVER_SOURCES})
 list(FILTER sources INCLUDE REGEX "^src/(${pattern})")
 
+list(APPEND sources sdk/crash/delivery/dsn.c sdk/crash/delivery/pauses.c sdk/crash/history/tally.c
+  sdk/guard/hook/encoding.c)
+
+find_library(BROTLI_LIBRARY brotlidec REQUIRED)
 find_library(YAML_LIBRARY yaml REQUIRED)
 add_library(fuzz_product STATIC ${FAULTLINE_LIBRARY_SOURCES} ${FAULTLINE_PROGRAM_SOURCES} ${sources})
-target_link_libraries(fuzz_product PUBLIC faultline_settings ${FAULTLINE_COMPRESSORS} ${YAML_LIBRARY})
+target_link_libraries(fuzz_product PUBLIC faultline_settings ${FAULTLINE_COMPRESSORS} ${YAML_LIBRARY}
+  ${BROTLI_LIBRARY})
+set_property(SOURCE ${sources} APPEND PROPERTY INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/sdk)
+# The parsers' neighbours in their files need the rest of the server, which is left out.
+set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_OPTIONS -ffunction-sections)
+target_link_options(fuzz_product INTERFACE LINKER:--gc-sections)
 
 file(GLOB sources CONFIGURE_DEPENDS fuzz/support/*.c)
 add_library(fuzz_support STATIC ${sources})
-target_include_directories(fuzz_support PUBLIC fuzz)
+target_include_directories(fuzz_support PUBLIC fuzz sdk)
 target_link_libraries(fuzz_support PUBLIC fuzz_product)
 
 file(GLOB sources CONFIGURE_DEPENDS fuzz/targets/*.c)
@@ -39,3 +52,4 @@ foreach(source ${sources})
   target_link_libraries(fuzz_${name} PRIVATE fuzz_support)
 endforeach()
 target_link_options(fuzz_build_commands PRIVATE -Wl,--wrap=fl_file_read)
+target_link_options(fuzz_patches PRIVATE -Wl,--wrap=fl_tool_run)

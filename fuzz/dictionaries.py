@@ -13,15 +13,18 @@ JSON_READERS = ("ips", "kscrash", "metrickit*", "sentry*", "symbolicator", "syst
 TEXT_READERS = ("apple_*", "java*", "*_lines", "profile_*", "read", "system_logs")
 
 SOURCES: dict[str, tuple[str, ...]] = {
+    "archives": ("report/read/report_files.c", "store/scan*.c", "store/symbol_maps.c"),
     "breakpad": ("debuginfo/breakpad/*.c",),
     "build_commands": ("reload/commands/*.c",),
     "bundles": ("store/source_bundle.c", "store/scripts/*.c", "remap/sourcemap/links.c"),
     "envelopes": ("triage/intake/*.c", "triage/grouping/*.c", "report/read/sentry*.c"),
     "forms": ("server/ingest/form_event.c", "server/ingest/multipart.c"),
+    "http": ("server/*/browser.c", "server/*/parameters.c", "server/ingest/[de]*.c"),
     "json_reports": (*DIAGNOSIS, *(f"report/read/{name}.c" for name in JSON_READERS)),
     "mappings": ("remap/proguard/*.c", "report/read/java.c", "symbolicate/jvm/frames.c"),
     "requests": ("report/read/request*.c", "symbolicate/j*/*.c", "store/remote/source.c"),
     "settings": ("server/setting*.c", "io/quantity.c", "store/remote/source.c"),
+    "small_formats": ("reload/objc/survey.c", "reload/swift/text.c", "store/*/sentry_listing.c"),
     "source_maps": ("remap/sourcemap/*.c", "symbolicate/javascript/spelling.c"),
     "text_reports": (*DIAGNOSIS, *(f"report/read/{name}.c" for name in TEXT_READERS)),
     "unreal": ("report/read/unreal/*.c",),

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from dyld_cache_writer import LAYOUTS, CacheWriter, Library
 from pointer_formats import FORMATS, ClassicImage
 from swift_app import swift_library
 from test_breakpad_files import SAVED_AS
@@ -82,9 +81,6 @@ def objects(builder: Builder) -> Iterator[bytes]:
         linked, debug = Path(folder, "linked"), builder.elf(STOCK).binary
         run_tool(llvm_tool("llvm-objcopy"), "-S", f"--add-gnu-debuglink={debug}", debug, linked)
         yield linked.read_bytes()
-        library = Library("/usr/lib/libshop.dylib", "_pay", ("_total",))
-        for layout in LAYOUTS.values():
-            yield CacheWriter([library], layout).write(Path(folder, "cache")).read_bytes()
 
 
 def metadata(builder: Builder) -> Iterator[bytes]:

@@ -106,15 +106,18 @@ void fuzz_index_plan(const fl_plan *plan) {
     fl_index_text_release(&index.text);
 }
 
-void fuzz_index_object(const fl_object *object) {
+void fuzz_index_files(const fl_plan_inputs *inputs) {
     fl_plan plan;
-    fl_plan_inputs inputs = {
-        .debug = object, .name = FL_STR("input"), .path = "input", .ignores_debug_map = true};
-    if (fl_plan_open(&plan, &inputs, NULL)) {
+    if (fl_plan_open(&plan, inputs, NULL)) {
         fuzz_index_plan(&plan);
         fl_names_index_write(&plan, "/dev/null", &(size_t){0}, NULL);
     }
     fl_plan_close(&plan);
+}
+
+void fuzz_index_object(const fl_object *object) {
+    fuzz_index_files(&(fl_plan_inputs){
+        .debug = object, .name = FL_STR("input"), .path = "input", .ignores_debug_map = true});
 }
 
 static void read_links(const fl_object *object) {

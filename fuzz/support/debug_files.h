@@ -13,7 +13,8 @@ uint64_t fuzz_read_index_at(const fl_index *index, uint64_t offset);
 /* Writes an index, and checks that it opens and agrees with the answers given without one. */
 void fuzz_index_plan(const fl_plan *plan);
 
-/* Plans and indexes an image, and follows no path that it names. */
+/* Plans and indexes an image. The second follows no path that it names. */
+void fuzz_index_files(const fl_plan_inputs *inputs);
 void fuzz_index_object(const fl_object *object);
 
 /* Opens each image in a file, indexes it and makes its unwind tables. */

@@ -18,7 +18,7 @@ python) required=(python3-venv) ;;
 package) required=("${packaging[@]}") ;;
 fresh) required=(debian-archive-keyring debootstrap git) ;;
 llvm) required=("${llvm[@]}") ;;
-fuzz) required=("${build[@]}" "${llvm[@]}" libclang-rt-19-dev) ;;
+fuzz) required=("${build[@]}" "${llvm[@]}" dwz libclang-rt-19-dev) ;;
 bench) required=("${llvm[@]}" esbuild gobjc libgnustep-base-dev procps wrk) ;;
 test)
     required=("${build[@]}" dwz libcmocka-dev man-db pkg-config python3-venv zip)

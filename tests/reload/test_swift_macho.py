@@ -29,16 +29,19 @@ UNSAFE_CHANGES = [
 ]
 
 
-def test_a_patch_links_and_changed_types_are_refused(faultline, tmp_path):
-    # The Linux toolchain's own lld declines Apple targets, so LLVM's stands beside the compiler.
-    project = Project(tmp_path, files={"home.swift": SOURCE})
-    compiler = tmp_path / "bin/swift-frontend"
-    project.write(
-        "bin/swift-frontend", f'#!/bin/sh\nexec {shlex.quote(tool("swift-frontend"))} "$@"'
-    )
+def compiler_beside_lld(folder: Path) -> Path:
+    """The Linux toolchain's own lld declines Apple targets, so LLVM's has to be found first."""
+    folder.mkdir(exist_ok=True)
+    compiler = folder / "swift-frontend"
+    compiler.write_text(f'#!/bin/sh\nexec {shlex.quote(tool("swift-frontend"))} "$@"')
     compiler.chmod(0o755)
-    (tmp_path / "bin/ld64.lld").symlink_to(Path(llvm_tool("ld64.lld")).resolve())
+    (folder / "ld64.lld").symlink_to(Path(llvm_tool("ld64.lld")).resolve())
+    return compiler
 
+
+def test_a_patch_links_and_changed_types_are_refused(faultline, tmp_path):
+    project = Project(tmp_path, files={"home.swift": SOURCE})
+    compiler = compiler_beside_lld(tmp_path / "bin")
     source, app, patch = tmp_path / "home.swift", tmp_path / "app", tmp_path / "patch.dylib"
     command = [str(compiler), "-frontend", "-c", "-primary-file", str(source), *TARGET]
     command += [*FLAGS.split(), "-o", "home.o"]
