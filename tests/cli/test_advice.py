@@ -20,6 +20,10 @@ def files(faultline):
     (faultline.home / "notes").write_text("Nothing happened.\n")
     command = {"directory": str(faultline.home), "file": "a.c", "command": "cc -c a.c"}
     (faultline.home / "compile_commands.json").write_text(json.dumps([command]))
+    (faultline.home / "list.json").write_text('[{"directory": "/", "file": "a.c"}]')
+    (faultline.home / "unset.yml").write_text("sources: ${NO_SUCH_VARIABLE}\n")
+    (faultline.home / "later.zip").write_bytes(b"SYSB\x09\0\0\0" + bytes(64))
+    (faultline.home / "bare.js.map").write_text('{"version": 3, "sections": [{}]}')
     (faultline.home / "folder").mkdir()
     shutil.copy(DSYM / "Contents/Resources/DWARF/Shop", faultline.home / "folder")
     (faultline.home / "cut").write_bytes((faultline.home / "folder/Shop").read_bytes()[:3000])
@@ -44,6 +48,10 @@ def files(faultline):
         ("symbols list", "fill it with `faultline symbols add`"),
         ("run ./notes", "name a program on the PATH"),
         ("compile-commands -p . notes", "name a source file that"),
+        ("compile-commands -p list.json notes", "have the build write its compile commands"),
+        ("symbolicate --sources unset.yml report", "set it in the environment"),
+        ("symbols add later.zip", "upgrade Faultline"),
+        ("symbols add bare.js.map", "have the bundler write the source map again"),
         ("backup --data folder copy", "name the server's own with --data"),
     ],
 )
