@@ -47,7 +47,7 @@ elseif(FAULTLINE_COMMAND_SOURCES)
   include(cmake/Server.cmake)
 endif()
 
-if(FAULTLINE_SANITIZE)
+if(FAULTLINE_SANITIZE OR FAULTLINE_SANITIZE_THREADS)
   include(cmake/SanitizedSdk.cmake)
 else()
   include(cmake/Libraries.cmake)

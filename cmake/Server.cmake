@@ -21,6 +21,9 @@ find_library(RDKAFKA_LIBRARY rdkafka REQUIRED)
 target_include_directories(faultline_server SYSTEM PRIVATE ${RDKAFKA_INCLUDE_DIR})
 target_link_libraries(faultline_server PRIVATE ${RDKAFKA_LIBRARY})
 faultline_make_program(faultline_server)
+if(FAULTLINE_SANITIZE_THREADS)
+  target_sources(faultline_server PRIVATE tests/stress/c11_threads.c)
+endif()
 
 # The server carries its OpenAPI description as an array of bytes.
 faultline_embed(docs/openapi.yaml openapi.inc)

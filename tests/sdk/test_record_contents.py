@@ -62,6 +62,11 @@ def test_threads_may_report_at_once(sdk, faultline, tmp_path):
     assert lines == [source_line(SOURCE, "at notice.")] * 15
 
 
+def test_threads_may_make_every_call_at_once(sdk, tmp_path):
+    program = sdk.program("sdk/capture/all_at_once.c", sanitized=True)
+    assert program("everything", tmp_path, status=0).stdout == "32 sent, 32 counted\n"
+
+
 def test_reading_a_thread_does_not_cut_its_wait_short(program, symbolicate, tmp_path):
     assert program("undisturbed_wait", tmp_path, status=0).stdout == "waited\n"
     (stack,) = symbolicate(*records_in(tmp_path), program.path)["stacktraces"]

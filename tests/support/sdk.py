@@ -17,7 +17,12 @@ from support.tools import missing, run_tool, tool
 NATIVE = platform.machine().replace("aarch64", "arm64")
 ARCHS = sorted({NATIVE, "arm64"}, reverse=True)
 CROSS_PREFIX = "aarch64-linux-gnu-"
-SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+# The build tree of the sanitized libraries, and the flags of programs that link them.
+NATIVE_TREE, *SANITIZERS = (
+    ("threads", "-fsanitize=thread")
+    if "TSAN_OPTIONS" in os.environ
+    else ("sanitized", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+)
 RECORD_SUFFIX = ".flrec"
 
 # How a program takes the SDK: the CMake target, and the file that it makes.
@@ -57,7 +62,7 @@ def sdk_library(link: str = "static", arch: str = NATIVE, sanitized: bool = Fals
     """Brings one of the libraries up to date, in a build tree that outlives the run."""
     target, name = (SANITIZED_LIBRARIES if sanitized else LIBRARIES)[link]
     gnu_tool("g++", arch)  # skips the test where that is missing
-    tree = BUILD / ("sanitized" if arch == NATIVE else f"sdk/{arch}")
+    tree = BUILD / (NATIVE_TREE if arch == NATIVE else f"sdk/{arch}")
     tree.mkdir(parents=True, exist_ok=True)
     with (tree / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
