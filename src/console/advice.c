@@ -130,7 +130,7 @@ static const remedy remedies[] = {
     {{"the index would replace"}, "give another path with -o"},
 
     /* Files that cannot be read. */
-    {{"names and paths add up"}, "build the debug file again"},
+    {{"paths and tables add up"}, "build the debug file again"},
     {{"the limit of", "more than the limit", "its limit of", "has more than ", "have more than ",
       "there are more than "},
      "give less at once (see docs/limits.md)"},

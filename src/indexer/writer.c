@@ -143,8 +143,8 @@ static bool build_into(build *b, unsigned threads, fl_output_file *file, fl_erro
     }
     fl_parallel_for(b->plan->shards.count, threads, encode_job, b);
     if (has_too_much_text(b)) {
-        return fl_fail(error, "the debug file is damaged: its names and paths add up to more than "
-                              "the limit of 64 times its size");
+        return fl_fail(error, "the debug file is damaged: its names, paths and tables add up to "
+                              "more than the limit of 64 times its size");
     }
     if (!choose_calls(b, threads)) {
         return fl_fail_memory(error);

@@ -13,6 +13,7 @@ START, COUNT = 0x1000, 60_000
 LONG_TEXT = b"\0" + b"x" * (8 << 20)
 PROGBITS, SYMTAB, STRTAB, NOTE, NOBITS = 1, 2, 3, 7, 8
 HEADER_SIZE = 64
+NEGATE, VARIABLE = b"\6", bytes([2, 0x34, 0, 0, 0])
 SET_EACH_FILE = b"".join(b"\4" + uleb(1 + number) for number in range(COUNT))
 
 
@@ -103,8 +104,47 @@ def symbols_in_one_name():
     return with_symbols(2, range(1, COUNT), LONG_TEXT[: 1 << 18])
 
 
+def small_units(table_offset, *, state_their_code=True):
+    """Each has the first line table. Abbreviation 1, their root's, ends the table."""
+    units = (
+        struct.pack("<HIBBI", 4, table_offset(n), 8, 1, 0)
+        + struct.pack("<QI", START + 4 * n, 4) * state_their_code
+        for n in range(COUNT)
+    )
+    root = bytes([1, 0x11, 0, 0x10, 0x17]) + bytes([0x11, 1, 0x12, 6]) * state_their_code
+    return b"".join(map(with_length, units)), root + bytes(3)
+
+
+def units_in_one_line_table(**options):
+    info, abbreviations = small_units(lambda _: 0, **options)
+    return with_dwarf(info=info, abbrev=abbreviations, line=line_table(program=NEGATE * (1 << 20)))
+
+
+def units_in_one_abbreviation_table():
+    info, root = small_units(lambda number: len(VARIABLE) * number)
+    return with_dwarf(info=info, abbrev=VARIABLE * COUNT + root, line=line_table())
+
+
 @pytest.mark.parametrize(
-    "make", [functions_in_one_name, files_in_one_folder, files_in_one_name, symbols_in_one_name]
+    "make",
+    [lambda: units_in_one_line_table(state_their_code=False), units_in_one_abbreviation_table],
+    ids=["lines", "abbreviations"],
+)
+def test_units_that_share_a_table_open_in_linear_time(faultline, tmp_path, make):
+    (tmp_path / "shop").write_bytes(make())
+    result = faultline("atos", "-o", tmp_path / "shop", "0x10", limits=LIMITS)
+    assert result.stdout == "0x00000010 (in shop)\n"
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        functions_in_one_name,
+        files_in_one_folder,
+        files_in_one_name,
+        symbols_in_one_name,
+        units_in_one_line_table,
+    ],
 )
 def test_text_that_is_shared_too_often_gives_no_index(faultline, tmp_path, make):
     (tmp_path / "shop").write_bytes(make())

@@ -162,6 +162,7 @@ const fl_abbreviations *fl_abbreviations_compile(fl_abbreviation_compiler *compi
                                                  fl_arena *arena) {
     compiler->abbreviations.count = 0;
     tabulate_sizes(compiler, encoding);
+    size_t left_at_start = fl_cursor_left(&cursor);
     for (uint64_t code = fl_read_uleb(&cursor); code; code = fl_read_uleb(&cursor)) {
         fl_abbreviation item = {.code = code, .tag = (uint32_t)fl_read_uleb(&cursor)};
         item.has_children = fl_read_u8(&cursor);
@@ -187,6 +188,7 @@ const fl_abbreviations *fl_abbreviations_compile(fl_abbreviation_compiler *compi
             break;
         }
     }
+    compiler->bytes_read += left_at_start - fl_cursor_left(&cursor);
     if (!fl_vec_sort(&compiler->abbreviations)) {
         return NULL;
     }

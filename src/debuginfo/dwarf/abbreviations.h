@@ -80,7 +80,8 @@ typedef struct {
     FL_VEC(fl_dwarf_attribute) attributes;
     fl_dwarf_encoding sized_for;
     uint8_t form_sizes[DW_FORM_addrx4 + 1];
-    uint64_t only_code; /* unless 0, all other abbreviations are left out */
+    uint64_t only_code;  /* unless 0, all other abbreviations are left out */
+    uint64_t bytes_read; /* for all tables since its user set this to 0 */
     /* Set by a reader that runs the steps itself: its own slots, below 32, for every entry but a
      * unit's first. */
     unsigned (*own_slot_of)(uint64_t attribute);

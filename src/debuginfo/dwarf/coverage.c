@@ -13,6 +13,7 @@ typedef struct {
     fl_unit_info info;
     fl_arena paths;
     size_t unreadable_count;
+    uint64_t bytes_read; /* of tables, which any number of units may share */
 } survey;
 
 static bool read_arange_set(survey *s, fl_cursor set, uint8_t offset_size) {
@@ -70,6 +71,7 @@ static bool add_line_sequences(survey *s, const fl_dwarf_unit *unit, const fl_dw
             ok = fl_vec_push(&s->layers, range);
         }
     }
+    s->bytes_read += header->table_size + s->info.text_size;
     return ok && !header->out_of_memory;
 }
 
@@ -80,11 +82,14 @@ static bool add_unlisted_unit(survey *s, size_t number) {
     if (header->type == DW_UT_type || header->type == DW_UT_split_type) {
         return true;
     }
-    if (s->layers.count > fl_dwarf_max_ranges(s->dwarf)) {
+    if (s->layers.count > fl_dwarf_max_ranges(s->dwarf) ||
+        s->bytes_read > fl_max_text_size(s->dwarf->size)) {
         s->unreadable_count++;
         return true;
     }
-    if (!fl_unit_cache_open(&s->decoder.cache, s->dwarf, header, &unit, &root)) {
+    bool is_open = fl_unit_cache_open(&s->decoder.cache, s->dwarf, header, &unit, &root);
+    s->bytes_read += s->decoder.cache.compiler.bytes_read;
+    if (!is_open) {
         fl_cursor entries = fl_unit_cursor(&unit, header->first_entry);
         s->unreadable_count += fl_read_u8(&entries) != 0;
         return !s->decoder.cache.out_of_memory;

@@ -353,9 +353,11 @@ bool fl_dwarf_decode(fl_dwarf_decoder *decoder, const fl_dwarf *dwarf, size_t un
     if (fl_unit_cache_open(&decoder->cache, dwarf, &dwarf->units.headers.items[unit_number], &unit,
                            &root)) {
         decode_unit(decoder, &unit, &root, info);
+        info->text_size += decoder->line_header.table_size;
     } else {
         info->is_damaged = true;
     }
+    info->text_size += decoder->cache.compiler.bytes_read;
     return !decoder->out_of_memory && !decoder->cache.out_of_memory &&
            !decoder->line_header.out_of_memory;
 }

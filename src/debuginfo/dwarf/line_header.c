@@ -70,7 +70,7 @@ bool fl_line_header_read(fl_line_header *header, const fl_dwarf_unit *unit,
                          const fl_dwarf_entry *root) {
     header->unit = unit;
     header->compilation_folder = fl_dwarf_string(unit, fl_entry_value(root, FL_SLOT_COMP_DIR));
-    header->folders.count = header->files.count = 0;
+    header->folders.count = header->files.count = header->table_size = 0;
     header->program = fl_cursor_of((fl_bytes){0});
     if (!fl_entry_value(root, FL_SLOT_STMT_LIST)) {
         return true;
@@ -80,6 +80,7 @@ bool fl_line_header_read(fl_line_header *header, const fl_dwarf_unit *unit,
         fl_dwarf_cursor(unit->dwarf, FL_DEBUG_LINE, fl_entry_number(root, FL_SLOT_STMT_LIST));
     fl_cursor table =
         fl_read_cursor(&section, fl_dwarf_read_length(&section, &encoding->offset_size));
+    header->table_size = fl_cursor_left(&table);
     uint16_t version = fl_read_u16(&table);
     encoding->version = (uint8_t)version;
     encoding->address_size = unit->header->encoding.address_size;

@@ -18,6 +18,7 @@ typedef struct {
     uint8_t instruction_size, line_range, opcode_base;
     int8_t line_base;
     fl_bytes operand_counts;
+    size_t table_size; /* with the program */
     fl_cursor program;
     FL_VEC(fl_line_file) folders, files; /* both from index 0, in every version */
 

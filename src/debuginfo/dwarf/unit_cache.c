@@ -20,6 +20,13 @@ static uint64_t table_key(const fl_unit_cache *cache, const fl_dwarf *dwarf,
            (uint64_t)(encoding.address_size == 8) << 1 | (uint64_t)(encoding.offset_size == 8);
 }
 
+/* Tables can start anywhere in each other, so that a unit's references have one read many times. */
+static bool has_read_too_much(const fl_unit_cache *cache, const fl_dwarf *dwarf) {
+    enum { ALWAYS_ALLOWED = 4 << 20, TIMES_THE_SECTION = 8 };
+    return cache->compiler.bytes_read >
+           ALWAYS_ALLOWED + TIMES_THE_SECTION * (uint64_t)dwarf->sections[FL_DEBUG_ABBREV].len;
+}
+
 static const fl_abbreviations *table_of(fl_unit_cache *cache, const fl_dwarf *dwarf,
                                         const fl_unit_header *header) {
     uint64_t key = table_key(cache, dwarf, header);
@@ -27,6 +34,9 @@ static const fl_abbreviations *table_of(fl_unit_cache *cache, const fl_dwarf *dw
     uint64_t number = fl_map_get(&cache->table_numbers, key);
     if (number) {
         return cache->tables.items[number - 1];
+    }
+    if (has_read_too_much(cache, dwarf)) {
+        return NULL;
     }
     const fl_abbreviations *table = fl_abbreviations_compile(
         &cache->compiler, fl_dwarf_cursor(dwarf, FL_DEBUG_ABBREV, header->abbreviations_offset),
@@ -73,6 +83,7 @@ bool fl_unit_cache_open(fl_unit_cache *cache, const fl_dwarf *dwarf, const fl_un
         fl_map_clear(&cache->unit_numbers);
         cache->tables.count = cache->referenced_units.count = 0;
     }
+    cache->compiler.bytes_read = 0;
     return open_unit(cache, dwarf, header, unit, root);
 }
 
