@@ -99,3 +99,15 @@ def test_a_precompiled_header(faultline, tmp_path, compiler, suffix):
     with run_reloading(faultline, project, program) as app:
         app.edit("main.c", "+ 1", "+ 2")
         assert app.ask() == "12"
+
+
+def test_a_function_with_no_file_in_older_dwarf(faultline, tmp_path):
+    """GCC's function that runs a file's constructors has file 0, which version 4 leaves unnamed."""
+    source = """static int start = ferror(stdin) + 4;
+void show(void) { printf("%d", start += 1); }
+"""
+    project = Project(tmp_path, files={"main.cpp": MAIN + source})
+    with run_reloading(faultline, project, project.build("g++", flags=["-O1", "-gdwarf-4"])) as app:
+        assert app.ask() == "5"
+        app.edit("main.cpp", "+= 1", "+= 10")
+        assert app.ask() == "15"

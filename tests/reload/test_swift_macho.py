@@ -1,6 +1,8 @@
 """Swift patches for iOS. There is no Apple standard library here, so the source does without."""
 
 import json
+import re
+import resource
 import shlex
 from pathlib import Path
 
@@ -39,7 +41,8 @@ def compiler_beside_lld(folder: Path) -> Path:
     return compiler
 
 
-def test_a_patch_links_and_changed_types_are_refused(faultline, tmp_path):
+def build_app(tmp_path):
+    """Gives the project, and the command line that patches it."""
     project = Project(tmp_path, files={"home.swift": SOURCE})
     compiler = compiler_beside_lld(tmp_path / "bin")
     source, app, patch = tmp_path / "home.swift", tmp_path / "app", tmp_path / "patch.dylib"
@@ -51,10 +54,28 @@ def test_a_patch_links_and_changed_types_are_refused(faultline, tmp_path):
     link = ("-fuse-ld=lld", "-nostdlib", "-Wl,-undefined,dynamic_lookup,-adhoc_codesign")
     run_tool(llvm_tool("clang"), *TARGET, *link, "home.o", "-o", app, cwd=tmp_path)
 
-    arguments = ("patch", "-p", project.build_folder, "-o", patch, app, source)
+    return project, ("patch", "-p", project.build_folder, "-o", patch, app, source)
+
+
+def test_a_patch_links_and_changed_types_are_refused(faultline, tmp_path):
+    project, arguments = build_app(tmp_path)
+    patch = tmp_path / "patch.dylib"
     project.replace("home.swift", "Mode { .on }", "Mode { .off }")
     faultline(*arguments)
     assert "_$s4Home4RoomC5lightAA4ModeOyF" in run_tool(llvm_tool("llvm-nm"), "-U", patch)
     for old, new, message in UNSAFE_CHANGES:
         project.write("home.swift", SOURCE.replace(old, new))
         assert message in faultline(*arguments, status=1).stderr
+
+
+def test_a_damaged_count_of_fields_is_not_believed(faultline, tmp_path):
+    project, arguments = build_app(tmp_path)
+    app = tmp_path / "app"
+    listing = run_tool(llvm_tool("llvm-nm"), app)
+    fields = int(re.search(r"0*1(\w{8}) . _\$s4Home4ModeOMF", listing)[1], 16)
+    with app.open("r+b") as file:
+        file.seek(fields + 12)
+        file.write(b"\xff" * 4)
+    project.replace("home.swift", "on, off", "on, off, dim")
+    refusal = faultline(*arguments, status=1, limits={resource.RLIMIT_CPU: 10})
+    assert "case dim was added" in refusal.stderr

@@ -113,6 +113,9 @@ static fl_str path_part(const fl_line_header *header, const fl_line_file *entry)
 }
 
 uint32_t fl_line_header_join_path(fl_line_header *header, uint64_t file) {
+    if (!header->unit) { /* every path was joined while it lived, so this file has no name */
+        return 0;
+    }
     if (header->info->text_size > fl_max_text_size(header->unit->dwarf->size)) {
         header->info->is_damaged = true;
         return 0;

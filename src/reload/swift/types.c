@@ -52,8 +52,15 @@ static bool refuse_type(const comparison *c, pair type, const char *noun, fl_str
                : REFUSE(c, "%s %.*s has another type", noun, FL_STR_ARG(name));
 }
 
+/* As many of `count` entries as the file holds. */
+static uint32_t fitting(const comparison *c, fl_swift_place first, uint32_t count, size_t size) {
+    return (uint32_t)fl_view_fitting(fl_swift_view(c->review, first.image),
+                                     first.address - first.image->slide, count, size);
+}
+
 static uint32_t field_count(const comparison *c, fl_swift_place list) {
-    return fl_swift_u32(c->review, fl_swift_after(list, FIELD_COUNT));
+    return fitting(c, fl_swift_after(list, FIRST_FIELD),
+                   fl_swift_u32(c->review, fl_swift_after(list, FIELD_COUNT)), FIELD_SIZE);
 }
 
 static fl_str field_name(const comparison *c, fl_swift_place list, uint64_t index) {
@@ -213,6 +220,7 @@ static bool check_protocol(const comparison *c) {
     }
     uint64_t constraints = fl_swift_u32(c->review, signature.fresh);
     pair entry = after(c->descriptor, PROTOCOL_SIZE + constraints * FL_SWIFT_REQUIREMENT_SIZE);
+    count = fitting(c, entry.fresh, count, ENTRY_SIZE);
     for (uint32_t i = 0; i < count; i++, entry = after(entry, ENTRY_SIZE)) {
         if ((fl_swift_u32(c->review, entry.fresh) ^ fl_swift_u32(c->review, entry.live)) &
             KIND_AND_EFFECTS) {
