@@ -27,7 +27,7 @@ set(sources ${FAULTLINE_COMMAND_SOURCES} ${FAULTLINE_SERVER_SOURCES})
 list(FILTER sources INCLUDE REGEX "^src/(${pattern})")
 
 list(APPEND sources sdk/crash/delivery/dsn.c sdk/crash/delivery/pauses.c sdk/crash/history/tally.c
-  sdk/guard/hook/encoding.c)
+  sdk/crash/monitors/mach_message.c sdk/guard/hook/encoding.c)
 
 find_library(BROTLI_LIBRARY brotlidec REQUIRED)
 find_library(YAML_LIBRARY yaml REQUIRED)

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import json
 import lzma
+import struct
 import zlib
 from collections.abc import Iterator
 
@@ -50,6 +51,7 @@ def small_formats(_: Builder) -> Iterator[bytes]:
         f"@interface Account : Base {{ int n; }}{PROPERTIES}@end\n"
         f"@implementation Account{PROPERTY_USERS}@end",
         SOURCE + '/* a /* b */ */ let a = #"\\#(b)"# +\n"""\n\\(c("d"))\n""" // e',
+        struct.pack("<7I32x2I2Q", 1 << 31, 84, 1, 2, 0, 2405, 2, 1, 2, 1, 8),
     )
     for number, contents in enumerate(in_the_targets_order):
         yield bytes([number]) + (contents.encode() if isinstance(contents, str) else contents)

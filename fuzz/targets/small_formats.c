@@ -3,6 +3,7 @@
 #include "crash/delivery/dsn.h"
 #include "crash/delivery/pauses.h"
 #include "crash/history/tally.h"
+#include "crash/monitors/mach_message.h"
 #include "guard/hook/encoding.h"
 #include "io/address.h"
 #include "io/s3/amazon.h"
@@ -98,11 +99,23 @@ static void read_swift_source(fl_str input) {
     fl_vec_free(&text);
 }
 
+static void read_mach_message(fl_str input) {
+    fl_mach_message message = {{0}};
+    memcpy(message.bytes, input.ptr, fl_min(input.len, sizeof message.bytes));
+    fl_mach_exception exception;
+    fl_mach_state state = {0};
+    if (fl_mach_read_request(&message, &exception)) {
+        fl_mach_write_reply(&message, 0, &(fl_mach_message){{0}});
+    } else if (fl_mach_read_reply(&message, FL_MACH_STATE | FL_MACH_WIDE_CODES, &state)) {
+        assert(state.count <= FL_MACH_STATE_WORDS);
+    }
+}
+
 void fuzz(fl_bytes input) {
     static reader *const readers[] = {
         read_kafka_record, read_sentry_listing, read_s3_refusal,   read_networks,
         read_dsn,          read_rate_limits,    read_past_crashes, read_type_encoding,
-        read_objc_source,  read_swift_source};
+        read_objc_source,  read_swift_source, read_mach_message};
     fl_cursor cursor = fl_cursor_of(input);
     reader *read = readers[fl_read_u8(&cursor) % FL_COUNT(readers)];
     fl_arena arena = {0};
