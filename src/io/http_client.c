@@ -40,9 +40,13 @@ static const char *redirect_of(const exchange *e) {
 static bool is_within_limits(exchange *e) {
     curl_off_t packed = 0;
     fl_curl.easy_getinfo(e->handle, CURLINFO_SIZE_DOWNLOAD_T, &packed);
-    uint64_t limit = fl_unpacked_size_limit((uint64_t)packed);
-    limit = e->transfer->max_size ? fl_min(limit, e->transfer->max_size) : limit;
-    e->was_too_large = e->received > limit;
+    curl_off_t declared = 0;
+    fl_curl.easy_getinfo(e->handle, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &declared);
+    uint64_t max_size = e->transfer->max_size ? e->transfer->max_size : INT64_MAX;
+    bool will_be_too_large = declared > 0 && (uint64_t)declared > max_size;
+    uint64_t limit =
+        will_be_too_large ? max_size : fl_min(max_size, fl_unpacked_size_limit((uint64_t)packed));
+    e->was_too_large = will_be_too_large || e->received > limit;
     return !e->was_too_large ||
            fl_fail(e->error, "larger than the limit of %" PRIu64 " bytes", limit);
 }

@@ -44,8 +44,11 @@ static bool read_images(fl_dyld_cache *cache, fl_bytes file, const fl_dyld_heade
                         fl_error *error) {
     /* This list has the UUIDs, and leaves out the aliases that the older one has. */
     bool has_ids = header->image_texts.count;
-    fl_cursor list =
-        table_cursor(file, has_ids ? header->image_texts : header->images, IMAGE_SIZE, MAX_IMAGES);
+    fl_dyld_table table = has_ids ? header->image_texts : header->images;
+    if (table.count > MAX_IMAGES) {
+        return fl_fail(error, "damaged: more images than the limit of 65,536");
+    }
+    fl_cursor list = table_cursor(file, table, IMAGE_SIZE, MAX_IMAGES);
     if (list.failed || !fl_cursor_left(&list)) {
         return fl_fail(error, "truncated or damaged: the dyld shared cache has no list of images");
     }
@@ -165,6 +168,9 @@ static bool open_part(fl_dyld_cache *cache, fl_str stem, fl_str suffix, fl_uuid 
 
 static bool open_sub_caches(fl_dyld_cache *cache, fl_str stem, const fl_dyld_header *header,
                             fl_error *error) {
+    if (header->sub_caches.count > MAX_SUB_CACHES) {
+        return fl_fail(error, "damaged: more sub-caches than the limit of 1,024");
+    }
     size_t suffix_size = header->names_its_sub_caches ? SUFFIX_SIZE : 0;
     fl_cursor list = table_cursor(cache->files.items[0], header->sub_caches,
                                   sizeof(fl_uuid) + 8 + suffix_size, MAX_SUB_CACHES);

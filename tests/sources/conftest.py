@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 
 import pytest
-from source_mocks import Site, leads_elsewhere
 
 from support.builder import Builder, Image
+from support.source_mocks import Site, leads_elsewhere
 
 
 @pytest.fixture(autouse=True)

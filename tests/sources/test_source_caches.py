@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from uuid import UUID
 
-from source_mocks import Reply
 from source_requests import (
     OPEN,
     Outcome,
@@ -18,6 +17,8 @@ from source_requests import (
     request_for,
     unified,
 )
+
+from support.source_mocks import Reply
 
 HOUR, DAY = 3600, 24 * 3600
 

@@ -7,7 +7,6 @@ import zlib
 from uuid import UUID
 
 import pytest
-from source_mocks import Reply
 from source_requests import (
     OPEN,
     Outcome,
@@ -22,6 +21,7 @@ from source_requests import (
 )
 
 from support.macho_writer import MachO, Symbol
+from support.source_mocks import Reply
 from support.tools import llvm_tool, run_tool, tool
 
 

@@ -2,9 +2,9 @@
 
 import ssl
 
-from source_mocks import Reply, Site, redirect
 from source_requests import OPEN, ask, put_file, unified
 
+from support.source_mocks import Reply, Site, redirect
 from support.tools import run_tool, tool
 
 

@@ -14,7 +14,6 @@ from pathlib import Path
 from urllib.parse import parse_qs, quote
 
 import pytest
-from source_mocks import Reply, free_ports, leads_elsewhere, redirect
 from source_requests import (
     LOAD_ADDRESS,
     OPEN,
@@ -29,6 +28,8 @@ from source_requests import (
 
 from support.builder import FIXTURES, SHOP_CXX
 from support.folders import BUILD
+from support.ports import free_ports
+from support.source_mocks import Reply, leads_elsewhere, redirect
 from support.tools import missing, run_tool, tool
 
 

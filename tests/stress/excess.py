@@ -8,10 +8,13 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from support.dwarf_writer import Scope, Unit, dwarf_sections
+from support.macho_writer import MachO
 from support.minidump import THREAD_NAMES, THREADS, Minidump, Thread, counted
 
 MIB = 1 << 20
 GIB = 1 << 30
+CODE = range(0x100001000, 0x100001004)
 
 
 @dataclass(frozen=True)
@@ -93,3 +96,45 @@ def sectioned_map(depth: int) -> str:
 def database_using(response_file: str) -> str:
     command = f"cc -c a.c @{response_file}"
     return json.dumps([{"directory": ".", "file": "a.c", "command": command}])
+
+
+def macho(**dwarf: bytes) -> bytes:
+    return b"".join(MachO(CODE, dwarf=dwarf).pieces())
+
+
+def calls_inlined(depth: int) -> bytes:
+    calls: list[Scope] = []
+    for _ in range(depth):
+        calls = [Scope("pay", [CODE], calls)]
+    return macho(**dwarf_sections([Unit("a.c", calls)]))
+
+
+def root_with_attributes(count: int) -> bytes:
+    sections = dwarf_sections([Unit("a.c", [Scope("pay", [CODE])])])
+    table, external = sections["abbrev"], b"\x3f\x19"
+    return macho(**sections | {"abbrev": table[:3] + external * count + table[3:]})
+
+
+def breakpad_calls_inlined(depth: int) -> bytes:
+    start = f"MODULE Linux x86 {'1' * 33} a\nFILE 0 a.c\nINLINE_ORIGIN 0 pay\nFUNC 0 4 0 main\n"
+    return (start + "".join(f"INLINE {level} 1 0 0 0 4\n" for level in range(depth))).encode()
+
+
+def elf_with_packed_info(size: int) -> bytes:
+    names = b"\0.debug_info\0"
+    packed = struct.pack("<I4xQQ", 1, size, 1) + zlib_bomb(b"")
+    sections = (
+        bytes(64)
+        + struct.pack("<II16xQQ24x", 0, 3, 64, len(names))
+        + struct.pack("<IIQ8xQQ24x", 1, 1, 0x800, 64 + len(names), len(packed))
+    )
+    table_offset = 64 + len(names) + len(packed)
+    header = struct.pack("<7s9xHH20xQ10x3H", b"\x7fELF\2\1\1", 3, 62, table_offset, 64, 3, 1)
+    return header + names + packed + sections
+
+
+def shared_cache(images: int = 1, sub_caches: int = 0) -> Sparse:
+    header = bytearray(b"dyld_v1   arm64\0".ljust(0x200, b"\0"))
+    for offset, count in ((0x10, 0), (0x188, sub_caches), (0x1C0, images)):
+        struct.pack_into("<II", header, offset, len(header), count)
+    return Sparse(bytes(header), 100 * GIB)

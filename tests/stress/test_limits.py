@@ -4,6 +4,7 @@ A sanitizer cannot run under such a cap, so `make test-limits` runs these on the
 """
 
 import json
+import os
 import resource
 import struct
 import zlib
@@ -14,23 +15,29 @@ from excess import (
     GIB,
     MIB,
     Sparse,
+    breakpad_calls_inlined,
+    calls_inlined,
     database_using,
     dump_of_one_name_repeated,
     dump_of_threads,
+    elf_with_packed_info,
     gzip_bomb,
     listed,
+    macho,
     nested_zip,
     request_of,
+    root_with_attributes,
     sectioned_map,
+    shared_cache,
     source_map,
     zip_bomb,
     zip_of,
     zlib_bomb,
 )
 
-from support.inbox import Inbox, envelope
-from support.macho_writer import MachO
+from support.inbox import Inbox, envelope, named_crash
 from support.server import MULTIPART, multipart
+from support.source_mocks import Reply, Site, leads_elsewhere, redirect
 
 SECONDS = 5
 # The cap counts what is reserved, and simdjson reserves this much for each byte of a document.
@@ -43,7 +50,7 @@ RECORD = b"\x89FLREC\r\n\1\0\0\0" + struct.pack("<II", 1, 64) + bytes(32) + b"\1
 UNREAL = b"CR1" + bytes(12)
 BUNDLE = b"SYSB\2\0\0\0"
 MAPPING = "shop.Cart -> a:\n    1:1:void pay():7:7 -> a\n"
-MACHO = b"".join(MachO(range(0x100001000, 0x100001004)).pieces())
+MACHO = macho()
 
 REPORT = "symbolicate input"
 ZIP_OF_REPORTS = "symbolicate input.zip"
@@ -51,6 +58,8 @@ ZIP_OF_SYMBOLS = "symbols add input.zip"
 SOURCE_MAP = "symbols add input.js.map"
 JAVA = "symbolicate stack -s input.txt"
 SOURCES = "symbolicate stack --sources input.yml"
+DEBUG_FILE = "index -o out input"
+CACHE = "symbols add dyld_shared_cache_arm64"
 COMMANDS = "compile-commands --into out a.c -p input.json"
 
 # The limit: the command line, what makes the file that it names last, and the cause.
@@ -101,6 +110,9 @@ OF_THE_COMMAND = {
         lambda: BUNDLE + zip_bomb("manifest.json", b"{"),
         "64 MiB",
     ),
+    "a packed section": (DEBUG_FILE, lambda: elf_with_packed_info(40 * GIB), "32 GiB"),
+    "a cache's images": (CACHE, lambda: shared_cache(images=2**31), "65,536"),
+    "a cache's parts": (CACHE, lambda: shared_cache(sub_caches=2**31), "1,024"),
     "a source map": (SOURCE_MAP, lambda: Sparse(source_map().encode(), 100 * GIB), "1024 MiB"),
     "a map's segments": (SOURCE_MAP, lambda: source_map(mappings="A," * 2**26), "67108864"),
     "a map's sources": (SOURCE_MAP, lambda: source_map(listed('""', 5_000_000)), "1048576"),
@@ -133,6 +145,13 @@ OF_THE_COMMAND = {
     "response files": (COMMANDS, lambda: database_using("endless"), "16 deep"),
 }
 
+# These cost only the part of the file that is past them.
+IN_A_DEBUG_FILE = {
+    "nesting of entries": (lambda: calls_inlined(200_000), "1 damaged DWARF unit"),
+    "attributes": (lambda: root_with_attributes(20_000_000), "1 damaged DWARF unit"),
+    "nesting in Breakpad": (lambda: breakpad_calls_inlined(1_000_000), "damaged"),
+}
+
 
 def caps(json_size=0):
     return {resource.RLIMIT_DATA: GIB + JSON_FACTOR * json_size, resource.RLIMIT_CPU: SECONDS}
@@ -157,6 +176,12 @@ def test_the_command_refuses(faultline, line, make, cause):
     assert cause in result.stderr
     # A stack is still printed when its mapping is refused.
     assert result.status == 0 if line == JAVA else result.status in (1, 2)
+
+
+@pytest.mark.parametrize(("make", "warning"), IN_A_DEBUG_FILE.values(), ids=IN_A_DEBUG_FILE)
+def test_the_command_leaves_out(faultline, make, warning):
+    (faultline.home / "input").write_bytes(make())
+    assert warning in faultline(*DEBUG_FILE.split(), limits=caps()).stderr
 
 
 def form(*parts):
@@ -274,15 +299,66 @@ OF_THE_SERVER = {
 }
 
 
+@pytest.fixture
+def start_capped(serve, monkeypatch):
+    for name in filter(leads_elsewhere, list(os.environ)):
+        monkeypatch.delenv(name)
+
+    def start(**config):
+        server = serve("--threads", 2, config=config)
+        for kind, cap in caps().items():
+            resource.prlimit(server.process.pid, kind, (cap, resource.RLIM_INFINITY))
+        return server
+
+    return start
+
+
 @pytest.mark.parametrize(
     ("route", "make", "status", "cause"), OF_THE_SERVER.values(), ids=OF_THE_SERVER
 )
-def test_the_server_refuses_and_goes_on(serve, route, make, status, cause):
-    server = serve("--threads", 2)
-    for kind, cap in caps().items():
-        resource.prlimit(server.process.pid, kind, (cap, resource.RLIM_INFINITY))
+def test_the_server_refuses_and_goes_on(start_capped, route, make, status, cause):
+    server = start_capped()
     inbox = Inbox(server)
     route = route.replace("KEY", inbox.key)
     assert cause in server.post(route, **make(), token=server.token, status=status).text
     assert inbox.backlog() == 0
     assert not inbox.events()
+
+
+# The limit: what makes a source's reply, and the cause.
+OF_A_DOWNLOAD = {
+    "its size": (lambda: Reply(body=MACHO, **declared(100 * GIB)), f"{15 * GIB}"),
+    "gzip": (lambda: gzip_bomb(MACHO)[:MIB], f"{256 * MIB}"),
+    "zlib": (lambda: zlib_bomb(MACHO)[:MIB], f"{256 * MIB}"),
+    "a zip": (lambda: zip_bomb("lib", MACHO), "limit of"),
+    "its encoding": (
+        lambda: Reply(body=gzip_bomb(MACHO)[:MIB], headers={"Content-Encoding": "gzip"}),
+        f"{256 * MIB}",
+    ),
+    "redirects": (lambda: redirect("/again"), "10 redirects"),
+}
+
+
+@pytest.mark.parametrize(("make", "cause"), OF_A_DOWNLOAD.values(), ids=OF_A_DOWNLOAD)
+def test_a_download_is_refused(start_capped, make, cause):
+    request = json.loads(request_of(1, f"[{MODULE}]")) | {"options": {"dif_candidates": True}}
+    with Site(otherwise=make()) as site:
+        answer = start_capped(sources=[site.source()]).post("/symbolicate", json_body=request)
+    assert cause in answer.text
+
+
+def test_a_flood_of_envelopes_is_refused(start_capped):
+    inbox = Inbox(start_capped(max_envelopes_per_minute=1))
+    body = envelope([("event", json.dumps(named_crash("pay")).encode())])
+    inbox.post_envelope(body)
+    for _ in range(2000):
+        inbox.post_envelope(body, status=429)
+    assert inbox.counts() == [("pay", 1)]
+
+
+def test_a_flood_of_passwords_is_refused(start_capped):
+    """Hashing them all would pass the cap on time."""
+    server = start_capped()
+    guess = {"name": "admin", "password": "a wrong guess"}
+    for status in [401] * 5 + [429] * 2000:
+        server.post("/api/v1/session", json_body=guess, status=status)

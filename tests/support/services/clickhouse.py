@@ -3,7 +3,6 @@
 import http.client
 import secrets
 import signal
-import socket
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -11,6 +10,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from support.command import HANG_SECONDS
+from support.ports import free_port
 from support.server import eventually
 from support.tools import missing, tool
 
@@ -42,11 +42,6 @@ CONFIG = """<yandex>
   {more}
 </yandex>
 """
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
 
 
 class ClickHouse:

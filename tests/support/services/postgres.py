@@ -4,7 +4,6 @@ import os
 import secrets
 import shutil
 import signal
-import socket
 import subprocess
 import tempfile
 import weakref
@@ -14,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from support.command import HANG_SECONDS
+from support.ports import free_port
 from support.server import eventually
 from support.tools import HOMEBREW_PREFIXES, run_tool, tool
 
@@ -34,11 +34,6 @@ def _program(name: str) -> str:
     return shutil.which(name, path=os.pathsep.join(map(str, folders))) or tool(name)
 
 
-def _free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
-
-
 class Postgres:
     """Runs once it is made. `folder` gets its log.
 
@@ -49,7 +44,7 @@ class Postgres:
     def __init__(self, folder: Path):
         folder.mkdir(parents=True, exist_ok=True)
         self.log = folder / "postgres.log"
-        self.port = _free_port()
+        self.port = free_port()
         self.password = secrets.token_hex(12)
         self._home = Path(tempfile.mkdtemp(prefix="faultline-postgres-"))
         weakref.finalize(self, shutil.rmtree, self._home, ignore_errors=True)

@@ -7,8 +7,9 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from support.command import HANG_SECONDS
+from support.ports import free_port
 from support.server import eventually
-from support.services.clickhouse import ClickHouse, free_port
+from support.services.clickhouse import ClickHouse
 from support.tools import missing, tool
 
 CLUSTER = "pair"

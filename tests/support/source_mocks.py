@@ -1,6 +1,5 @@
 """A web server on loopback that stands in for symbol servers and cloud services."""
 
-import socket
 import ssl
 import threading
 from collections.abc import Callable, Mapping
@@ -14,14 +13,6 @@ from support.command import HANG_SECONDS
 
 def leads_elsewhere(variable: str) -> bool:
     return variable.lower().endswith("_proxy") or variable.startswith(("AWS_", "DEBUGINFOD_"))
-
-
-def free_ports(count: int) -> list[int]:
-    sockets = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
-    ports = [each.getsockname()[1] for each in sockets]
-    for each in sockets:
-        each.close()
-    return ports
 
 
 @dataclass(frozen=True)
