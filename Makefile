@@ -52,11 +52,12 @@ test-cluster: setup-test setup-cluster test-tools $(VENV)/cluster.installed $(BU
 RACES := $(FAULTLINE_BUILD)/threads/races
 test-threads: export TSAN_OPTIONS := log_path=$(RACES)/in-process suppressions=$(CURDIR)/tests/stress/tsan.supp
 test-threads: export FAULTLINE := $(FAULTLINE_BUILD)/threads/faultline
-test-threads: setup-test $(VENV)/test.installed $(BUILD)/threads/build.ninja
+test-threads: setup-test setup-cluster test-tools $(VENV)/cluster.installed $(BUILD)/threads/build.ninja
 	@cmake --build $(BUILD)/threads --target faultline_command faultline_server test_parallel_zlib
 	TSAN_OPTIONS= $(BUILD)/threads/tests/unit/test_parallel_zlib
 	@rm -rf $(RACES) && mkdir $(RACES)
-	$(VENV)/bin/pytest -n auto --dist worksteal @tests/stress/threaded.txt $(ARGS); \
+	$(VENV)/bin/pytest -n auto --dist worksteal @tests/stress/threaded.txt $(ARGS) && \
+		$(VENV)/bin/pytest -n auto --dist loadfile --cluster @tests/stress/threaded-cluster.txt $(ARGS); \
 		status=$$?; ! grep -rh '' $(RACES) && exit $$status
 
 test-limits: export FAULTLINE := $(FAULTLINE_BUILD)/faultline

@@ -15,6 +15,8 @@ MIN_SECONDS = 300
 STILL_SECONDS, STILL_GROWTH = 60, 0.002
 
 LIMITS = ("-timeout=10", "-rss_limit_mb=2048", "-malloc_limit_mb=512")
+# Slow inputs are mutated less often, or a few of them would take most of the time.
+SEARCH = ("-entropic_scale_per_exec_time=1", "-reload=0", "-print_funcs=0")
 SANITIZERS = {
     "ASAN_OPTIONS": "quarantine_size_mb=32:malloc_context_size=4:detect_stack_use_after_return=0",
     "UBSAN_OPTIONS": "print_stacktrace=1",
@@ -62,7 +64,7 @@ class Campaign:
             return True
         words = self.dictionary
         options = [f"-dict={words}"] if dictionaries.write(self.name, words) else []
-        process = self._start(*options, "-reload=0", "-print_funcs=0", self.corpus, self.seeds)
+        process = self._start(*options, *SEARCH, self.corpus, self.seeds)
         try:
             return self._follow(process, until)
         finally:
