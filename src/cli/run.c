@@ -142,7 +142,9 @@ static bool is_crash_signal(int number) {
 
 static void conclude(run_state *s, int status) {
     fl_record_watch_take(&s->watch);
-    s->has_unsent = s->outbox.dsn && !fl_outbox_close(&s->outbox, s->program[0], WIFEXITED(status));
+    bool had_session = s->watch.record_count || !fl_could_not_start(status);
+    s->has_unsent = s->outbox.dsn && had_session &&
+                    !fl_outbox_close(&s->outbox, s->program[0], WIFEXITED(status));
     if (WIFSIGNALED(status) && is_crash_signal(WTERMSIG(status)) && !s->watch.crash_count) {
         fl_complain("%s died of signal %d (%s) and left no record: the SDK was not loaded or not "
                     "yet started, or the program blocked the signal or replaced its handler: run "

@@ -13,6 +13,7 @@ typedef struct {
 static const remedy remedies[] = {
     /* These have advice of their own. */
     {{"; give ", ": give ", ". Give ", " upgrade it, or ", "relaunch", "so build again"}, NULL},
+    {{"keep the output unfiltered"}, NULL},
 
     /* The system. */
     {{"'': No such file"}, "the path is empty, so see whether a variable is unset"},

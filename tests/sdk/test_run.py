@@ -315,6 +315,11 @@ def test_a_crash_and_its_session_are_sent_to_the_dsn(run, faultline, plain, sent
     assert list(run.scratch.iterdir()) == []
 
 
+def test_a_program_that_never_starts_has_no_session(run, sentry, tmp_path):
+    run("--dsn", sentry.dsn, tmp_path / "absent", status=127)
+    assert not sentry.accepted("session")
+
+
 def test_events_are_sent_while_the_program_runs(run, plain, sentry):
     with run.start("--dsn", sentry.dsn, plain, "live") as process:
         sentry.wait_until(lambda: sentry.accepted("event"))

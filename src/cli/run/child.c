@@ -106,6 +106,11 @@ bool fl_run_child(char *const *arguments, void (*tend)(void *context), void *con
     return ok || fl_fail_errno(error, arguments[0]);
 }
 
+bool fl_could_not_start(int status) {
+    return WIFEXITED(status) &&
+           (WEXITSTATUS(status) == EXIT_NOT_FOUND || WEXITSTATUS(status) == EXIT_NOT_EXECUTABLE);
+}
+
 int fl_end_like(int status) {
     if (!WIFSIGNALED(status)) {
         return WEXITSTATUS(status);

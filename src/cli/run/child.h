@@ -8,5 +8,8 @@
 bool fl_run_child(char *const *arguments, void (*tend)(void *context), void *context, int *status,
                   fl_error *error);
 
+/* By the convention of shells, which wrappers and the dynamic loader keep too. */
+bool fl_could_not_start(int status);
+
 /* Dies of the program's signal, or returns its exit status. */
 int fl_end_like(int status);
