@@ -104,6 +104,19 @@ def test_functions_that_only_dwarf_knows_are_listed(faultline, tmp_path):
         assert answer == "a (in App) (a.c:1)\nb (in App) (b.c:2)\n"
 
 
+def test_a_function_outside_its_units_ranges_is_no_twin(faultline, tmp_path):
+    """The third unit claims none of the code that the others contest, yet describes it."""
+    code, own = range(START, START + 8), range(START + 8, START + 16)
+    units = [Unit(f"/{name}.c", [Scope(name, [code])]) for name in "ab"]
+    units += [Unit("/c.c", [Scope("stray", [code]), Scope("c", [own])], claimed=[own])]
+    symbols = [Symbol("<deduplicated_symbol>", START)]
+    app = MachO(range(START, own.stop), dwarf=dwarf_sections(units), symbols=symbols)
+    file = app.write(tmp_path / "App")
+    for source in (file, write_index(faultline, file)):
+        answer = faultline("atos", "-o", source, "-dedup", hex(START)).stdout
+        assert [line.split()[0] for line in answer.splitlines()] == ["a", "b"]
+
+
 def test_the_names_that_glibc_gives_one_function_are_not_listed(faultline, tmp_path):
     names = ["__start_impl", "__start_alias_1", "__start_alias_2", "__start@@GLIBC_2.34", "stop"]
     symbols = [Symbol(f"_{name}", START) for name in names]

@@ -5,6 +5,7 @@ import os
 import plistlib
 import random
 import re
+import resource
 import shlex
 
 import pytest
@@ -140,3 +141,11 @@ def test_a_project_leads_to_its_logs_and_their_commands_outlive_them(faultline, 
     later = commands(faultline, tmp_path)
     assert names(later) == ["a.m", "b.m", "c.m"]
     assert all(entry in later for entry in first)
+
+
+def test_a_long_cd_is_not_read_again_for_each_command(faultline, tmp_path):
+    steps = "".join(f"/usr/bin/clang -c {number}.m\n" for number in range(3000))
+    (tmp_path / "build.log").write_text(f"cd {tmp_path} {'x' * 5_000_000}\n{steps}")
+    limits = {resource.RLIMIT_CPU: 10}
+    result = faultline("compile-commands", "-p", "build.log", cwd=tmp_path, limits=limits)
+    assert "2999.m" in result.stdout

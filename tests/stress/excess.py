@@ -51,9 +51,9 @@ def zlib_bomb(start: bytes) -> bytes:
     return b"\x78\x9c" + deflated_run(start, b"\0", 20 << 10) + bytes(4)
 
 
-def zip_of(members: Mapping[str, bytes]) -> bytes:
+def zip_of(members: Mapping[str, bytes], method: int = zipfile.ZIP_STORED) -> bytes:
     file = io.BytesIO()
-    with zipfile.ZipFile(file, "w") as archive:
+    with zipfile.ZipFile(file, "w", method) as archive:
         for name, contents in members.items():
             archive.writestr(name, contents)
     return file.getvalue()

@@ -7,6 +7,8 @@ import json
 import os
 import resource
 import struct
+import time
+import zipfile
 import zlib
 from uuid import UUID
 
@@ -362,3 +364,22 @@ def test_a_flood_of_passwords_is_refused(start_capped):
     guess = {"name": "admin", "password": "a wrong guess"}
     for status in [401] * 5 + [429] * 2000:
         server.post("/api/v1/session", json_body=guess, status=status)
+
+
+def test_a_sessions_attributes_are_searched_once(start_capped):
+    inbox = Inbox(start_capped())
+    buckets = listed(json.dumps({"started": time.time(), "exited": 1}), 10_000)
+    attributes = '"a":0,' * 100_000 + '"release":"1.0"'
+    sessions = f'{{"attrs":{{{attributes}}},"aggregates":{buckets}}}'
+    for _ in range(5):
+        inbox.post_envelope(envelope([("sessions", sessions.encode())]))
+    inbox.settle()
+    assert inbox.get("overview")["health"]["sessions"] == 50_000
+
+
+def test_a_bundles_entries_cannot_multiply_its_bytes(faultline):
+    entry = '"a.js":{"type":"minified_source","url":"~/a.js"}'
+    manifest = f'{{"files":{{{",".join([entry] * 20_000)}}}}}'
+    members = {"manifest.json": manifest.encode(), "a.js": b" " * 20 * MIB}
+    (faultline.home / "input.zip").write_bytes(BUNDLE + zip_of(members, zipfile.ZIP_DEFLATED))
+    assert "input.zip" in faultline(*ZIP_OF_SYMBOLS.split(), status=1, limits=caps()).stderr

@@ -55,10 +55,13 @@ class Unit:
     sequences: Sequence[LineSequence] = ()
     states_ranges: bool = True
     is_in_aranges: bool = True
+    claimed: Sequence[range] = ()
 
     @property
     def ranges(self) -> list[range]:
-        """Everything that the unit describes."""
+        """What it claims: by default, everything that it describes."""
+        if self.claimed:
+            return list(self.claimed)
         described = [span for function in self.functions for span in function.ranges]
         return described + [range(each.rows[0][0], each.end) for each in self.sequences]
 
