@@ -115,7 +115,7 @@ void fuzz(fl_bytes input) {
     static reader *const readers[] = {
         read_kafka_record, read_sentry_listing, read_s3_refusal,   read_networks,
         read_dsn,          read_rate_limits,    read_past_crashes, read_type_encoding,
-        read_objc_source,  read_swift_source, read_mach_message};
+        read_objc_source,  read_swift_source,   read_mach_message};
     fl_cursor cursor = fl_cursor_of(input);
     reader *read = readers[fl_read_u8(&cursor) % FL_COUNT(readers)];
     fl_arena arena = {0};
