@@ -1,5 +1,6 @@
 """Windows programs and their PDBs, some with records that only Microsoft's tools write."""
 
+import struct
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,6 +9,8 @@ import test_pdb_edited as edits
 
 from support.builder import Builder
 from support.pdb_editor import (
+    DBI,
+    FIRST_MODULE,
     FPO,
     OMAP_FROM_SOURCE,
     ORIGINAL_SECTIONS,
@@ -45,6 +48,15 @@ def separate_and_import_code(pdb: Pdb) -> None:
     )
 
 
+def contest_what_is_not_code(pdb: Pdb) -> None:
+    """The second module gets a shard, in a plan that has no regions."""
+    move_code(pdb)
+    struct.pack_into("<I", pdb.extra(SECTIONS), 36, 0)
+    dbi = pdb.streams[DBI]
+    first = FIRST_MODULE + struct.unpack_from("<I", dbi, 24)[0] + 4
+    dbi[first : first + 56] = b"".join(words(1, 0, 8, 0, module, 0, 0) for module in (0, 1))
+
+
 def rewritten(path: Path, *changes: Callable[[Pdb], None]) -> bytes:
     pdb = Pdb(path)
     for change in changes:
@@ -59,7 +71,7 @@ def windows(builder: Builder) -> Iterator[bytes]:
         yield from (program.exe.read_bytes(), rewritten(program.pdb))
         if arch != "x86":
             yield build_windows(builder, arch, sources=("frames.c",)).exe.read_bytes()
-    for change in (move_code, separate_and_import_code):
+    for change in (move_code, separate_and_import_code, contest_what_is_not_code):
         yield rewritten(build_windows(builder, "x86").pdb, change)
 
 

@@ -64,7 +64,8 @@ fl_str fl_plan_symbol_name(const fl_plan *plan, const fl_symbol *symbol);
 /* Borrows from the plan. */
 static inline fl_ranges fl_plan_regions_of(const fl_plan *plan, size_t shard) {
     const fl_shard *found = &plan->shards.items[shard];
-    return (fl_ranges){.items = plan->shard_regions.items + found->first_region,
+    fl_range *all = plan->shard_regions.items;
+    return (fl_ranges){.items = all ? all + found->first_region : NULL,
                        .count = found->region_count};
 }
 
