@@ -96,9 +96,8 @@ class Campaign:
                     process.wait(timeout=1)
                 for runs, event, edges in STATUS.findall(log.read()):
                     totals.runs, totals.edges = earlier_runs + int(runs), int(edges)
-                    if event == "INITED":
-                        level = totals.edges
-                    elif level is not None and totals.edges >= level * (1 + STILL_GROWTH):
+                    # Reading the corpus again is no search, so the still time starts after it.
+                    if event == "INITED" or (level and totals.edges >= level * (1 + STILL_GROWTH)):
                         level, totals.grew_at = totals.edges, totals.seconds
                 if process.returncode is not None:
                     totals.grew_at = totals.seconds  # what lies behind the fault is still unseen
