@@ -10,6 +10,15 @@
 #include "symbolicate/source_context.h"
 #include "symbolicate/warnings.h"
 
+/* It goes from the output, not from the source: frames may have been read in the text it quotes. */
+static void drop_earlier_explanation(fl_buffer *out, size_t start) {
+    fl_str kept = fl_without_explanation(fl_str_drop(fl_buffer_str(out), start));
+    if (start + kept.len < out->len) {
+        memmove(out->data + start, kept.ptr, kept.len);
+        out->len = start + kept.len;
+    }
+}
+
 static void write_report(fl_buffer *out, fl_report *report, const fl_symbolicate_options *options) {
     if (options->format == FAULTLINE_FORMAT_JSON) {
         fl_write_json(out, report, &options->json);
@@ -17,13 +26,16 @@ static void write_report(fl_buffer *out, fl_report *report, const fl_symbolicate
         fl_put(out, out->len && !report->source.len ? "\n" : "");
         if (options->explains) {
             fl_write_explanation(out, report);
-            report->source = fl_without_explanation(report->source);
         }
+        size_t start = out->len;
         if (options->is_brief) {
             fl_write_brief_text(out, report);
         } else {
             fl_write_text(out, report,
                           options->imitates_symbolicatecrash ? 8 : fl_address_digits(report));
+        }
+        if (options->explains && report->source.len && !out->failed) {
+            drop_earlier_explanation(out, start);
         }
     }
 }

@@ -129,6 +129,13 @@ def test_doubts_are_told(faultline, mapping):
     assert f"{mapping}: not a ProGuard or R8 mapping" in warning(STACK, "-s", mapping)
 
 
+def test_an_earlier_diagnosis_that_quotes_a_frame_is_replaced(faultline, mapping):
+    frame = next(line for line in STACK.splitlines() if line.strip().startswith("at "))
+    explained = retrace(faultline, mapping, f"Diagnosis: Old {frame}\n\n{STACK}", "--explain")
+    assert "Looper.loop" in explained
+    assert "Diagnosis: Old" not in explained
+
+
 def test_damaged_mappings_and_stacks_do_no_harm(faultline, mapping):
     random = Random(1)
     text = MAPPING.encode()

@@ -10,7 +10,8 @@ fl_str fl_without_explanation(fl_str text) {
     size_t end = fl_str_starts(text, HEADING) ? fl_str_find(text, "\n\n") : FL_NOT_FOUND;
     fl_str rest = fl_str_take(text, end == FL_NOT_FOUND ? 0 : end);
     fl_str_next_part(&rest, '\n');
-    while (fl_str_starts(rest, "  | ") || fl_str_starts(rest, "  In your code: ")) {
+    while (fl_str_starts(rest, "  | ") || fl_str_starts(rest, "  In your code: ") ||
+           fl_str_starts(rest, HEADING)) { /* a quoted frame's inlined calls repeat it */
         fl_str_next_part(&rest, '\n');
     }
     return end == FL_NOT_FOUND || rest.len ? text : fl_str_drop(text, end + 2);
