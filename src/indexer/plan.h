@@ -64,8 +64,10 @@ fl_str fl_plan_symbol_name(const fl_plan *plan, const fl_symbol *symbol);
 /* Borrows from the plan. */
 static inline fl_ranges fl_plan_regions_of(const fl_plan *plan, size_t shard) {
     const fl_shard *found = &plan->shards.items[shard];
-    fl_range *all = plan->shard_regions.items;
-    return (fl_ranges){.items = all ? all + found->first_region : NULL,
+    if (!found->region_count) {
+        return (fl_ranges){0};
+    }
+    return (fl_ranges){.items = plan->shard_regions.items + found->first_region,
                        .count = found->region_count};
 }
 
