@@ -37,18 +37,27 @@ static const char *redirect_of(const exchange *e) {
     return t->body.len || t->read || t->method ? NULL : url;
 }
 
-static bool is_within_limits(exchange *e) {
-    curl_off_t packed = 0;
-    fl_curl.easy_getinfo(e->handle, CURLINFO_SIZE_DOWNLOAD_T, &packed);
-    curl_off_t declared = 0;
-    fl_curl.easy_getinfo(e->handle, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &declared);
-    uint64_t max_size = e->transfer->max_size ? e->transfer->max_size : INT64_MAX;
-    bool will_be_too_large = declared > 0 && (uint64_t)declared > max_size;
-    uint64_t limit =
-        will_be_too_large ? max_size : fl_min(max_size, fl_unpacked_size_limit((uint64_t)packed));
-    e->was_too_large = will_be_too_large || e->received > limit;
+static bool is_at_most(exchange *e, uint64_t size, uint64_t limit) {
+    e->was_too_large = size > limit;
     return !e->was_too_large ||
            fl_fail(e->error, "larger than the limit of %" PRIu64 " bytes", limit);
+}
+
+static uint64_t max_size_of(const exchange *e) {
+    return e->transfer->max_size ? e->transfer->max_size : INT64_MAX;
+}
+
+static bool declared_size_fits(exchange *e) {
+    curl_off_t declared = 0;
+    fl_curl.easy_getinfo(e->handle, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &declared);
+    return declared < 0 || is_at_most(e, (uint64_t)declared, max_size_of(e));
+}
+
+static bool received_size_fits(exchange *e) {
+    curl_off_t packed = 0;
+    fl_curl.easy_getinfo(e->handle, CURLINFO_SIZE_DOWNLOAD_T, &packed);
+    uint64_t limit = fl_min(max_size_of(e), fl_unpacked_size_limit((uint64_t)packed));
+    return is_at_most(e, e->received, limit);
 }
 
 static size_t take_body(char *data, size_t one, size_t size, void *context) {
@@ -56,9 +65,11 @@ static size_t take_body(char *data, size_t one, size_t size, void *context) {
     exchange *e = context;
     const fl_transfer *t = e->transfer;
     bool is_success = status_of(e) / 100 == 2;
+    bool is_first = !e->received;
     e->received += size;
     e->was_cut_short = !is_success && (t->write || !t->answer) && e->received > MAX_UNWANTED_BODY;
-    bool ok = !(is_success || t->answer) || is_within_limits(e);
+    bool is_wanted = is_success || t->answer;
+    bool ok = !is_wanted || ((!is_first || declared_size_fits(e)) && received_size_fits(e));
     if (ok && is_success && t->write) {
         ok = t->write(t->context, (fl_str){data, size}, e->error);
     } else if (ok && t->answer) {

@@ -9,9 +9,9 @@ enum { MAPPING_SIZE = 32, IMAGE_SIZE = 32, SUFFIX_SIZE = 32 };
 enum { MAX_SUB_CACHES = 1024, MAX_MAPPINGS = 64, MAX_IMAGES = 1 << 16, MAX_PATH_SIZE = 1024 };
 enum { BUDGET_PER_BYTE = 4, MIN_BUDGET = 16 << 20 };
 
-static fl_cursor table_cursor(fl_bytes file, fl_dyld_table table, size_t item_size, size_t limit) {
+static fl_cursor table_cursor(fl_bytes file, fl_dyld_table table, size_t item_size) {
     fl_cursor cursor = fl_cursor_at(file, table.offset, false);
-    return fl_read_cursor(&cursor, table.count <= limit ? table.count * item_size : UINT64_MAX);
+    return fl_read_cursor(&cursor, table.count * item_size);
 }
 
 static bool is_part_suffix(fl_str suffix) {
@@ -48,7 +48,7 @@ static bool read_images(fl_dyld_cache *cache, fl_bytes file, const fl_dyld_heade
     if (table.count > MAX_IMAGES) {
         return fl_fail(error, "damaged: more images than the limit of 65,536");
     }
-    fl_cursor list = table_cursor(file, table, IMAGE_SIZE, MAX_IMAGES);
+    fl_cursor list = table_cursor(file, table, IMAGE_SIZE);
     if (list.failed || !fl_cursor_left(&list)) {
         return fl_fail(error, "truncated or damaged: the dyld shared cache has no list of images");
     }
@@ -79,7 +79,10 @@ static bool read_images(fl_dyld_cache *cache, fl_bytes file, const fl_dyld_heade
 
 static bool read_mappings(fl_dyld_cache *cache, fl_bytes file, const fl_dyld_header *header,
                           fl_error *error) {
-    fl_cursor list = table_cursor(file, header->mappings, MAPPING_SIZE, MAX_MAPPINGS);
+    if (header->mappings.count > MAX_MAPPINGS) {
+        return fl_fail(error, "damaged: more mappings than the limit of 64");
+    }
+    fl_cursor list = table_cursor(file, header->mappings, MAPPING_SIZE);
     if (list.failed) {
         return fl_fail(error, "truncated or damaged: the list of mappings does not fit the file");
     }
@@ -173,7 +176,7 @@ static bool open_sub_caches(fl_dyld_cache *cache, fl_str stem, const fl_dyld_hea
     }
     size_t suffix_size = header->names_its_sub_caches ? SUFFIX_SIZE : 0;
     fl_cursor list = table_cursor(cache->files.items[0], header->sub_caches,
-                                  sizeof(fl_uuid) + 8 + suffix_size, MAX_SUB_CACHES);
+                                  sizeof(fl_uuid) + 8 + suffix_size);
     fl_buffer suffix = {0};
     bool ok = !list.failed || fl_fail(error, "damaged: the list of sub-caches does not fit");
     for (unsigned number = 1; ok && fl_cursor_left(&list); number++) {
