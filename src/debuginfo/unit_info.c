@@ -3,7 +3,7 @@
 bool fl_unit_info_reset(fl_unit_info *info) {
     info->strings.count = info->scopes.count = info->spans.count = info->rows.count = 0;
     info->twins.count = info->twin_spans.count = info->twin_rows.count = info->calls.count = 0;
-    info->text_size = 0;
+    info->bytes_read = 0;
     info->language = FL_LANGUAGE_UNKNOWN;
     info->is_damaged = false;
     return fl_vec_push(&info->strings, FL_NO_STR);

@@ -40,7 +40,7 @@ typedef struct {
     fl_ranges twin_spans;
     fl_line_rows twin_rows;
     FL_VEC(fl_call) calls; /* sorted; only when asked for */
-    uint64_t text_size;    /* of the names, paths and tables that DWARF's decoder has read */
+    uint64_t bytes_read;   /* of names, paths and tables, by DWARF's decoder */
     fl_language language;
     bool is_damaged; /* the scopes or the rows were lost */
 } fl_unit_info;

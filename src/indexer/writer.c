@@ -47,7 +47,7 @@ static void count_text(build *b, const fl_unit_info *info) {
     for (size_t i = 0; i < info->strings.count; i++) {
         size += info->strings.items[i].len;
     }
-    b->text_size += fl_max(size, info->text_size);
+    b->text_size += fl_max(size, info->bytes_read);
 }
 
 static void encode_job(void *context, unsigned worker, size_t index) {

@@ -71,7 +71,7 @@ static bool add_line_sequences(survey *s, const fl_dwarf_unit *unit, const fl_dw
             ok = fl_vec_push(&s->layers, range);
         }
     }
-    s->bytes_read += header->table_size + s->info.text_size;
+    s->bytes_read += header->table_size + s->info.bytes_read;
     return ok && !header->out_of_memory;
 }
 

@@ -68,7 +68,7 @@ static uint32_t name_of(const walk *w, const fl_dwarf_entry *entry) {
         return (uint32_t)known - 1;
     }
     fl_str name = find_name(w, entry);
-    w->info->text_size += name.len;
+    w->info->bytes_read += name.len;
     uint32_t place = name.len ? (uint32_t)w->info->strings.count : 0;
     if ((name.len && !fl_vec_push(&w->info->strings, name)) ||
         (is_borrowed && !fl_map_put(&decoder->names, key, (uint64_t)place + 1))) {
@@ -283,7 +283,7 @@ static bool read_scopes(const walk *w) {
             if (roles >> abbreviation->role & 1) {
                 scope = add_entry(w, &cursor, abbreviation, offset, scope);
                 if (w->decoder->layers.count + w->decoder->twin_layers.count > w->max_ranges ||
-                    w->info->text_size > w->max_text_size) {
+                    w->info->bytes_read > w->max_text_size) {
                     return false;
                 }
             } else {
@@ -353,11 +353,11 @@ bool fl_dwarf_decode(fl_dwarf_decoder *decoder, const fl_dwarf *dwarf, size_t un
     if (fl_unit_cache_open(&decoder->cache, dwarf, &dwarf->units.headers.items[unit_number], &unit,
                            &root)) {
         decode_unit(decoder, &unit, &root, info);
-        info->text_size += decoder->line_header.table_size;
+        info->bytes_read += decoder->line_header.table_size;
     } else {
         info->is_damaged = true;
     }
-    info->text_size += decoder->cache.compiler.bytes_read;
+    info->bytes_read += decoder->cache.compiler.bytes_read;
     return !decoder->out_of_memory && !decoder->cache.out_of_memory &&
            !decoder->line_header.out_of_memory;
 }

@@ -108,7 +108,7 @@ bool fl_line_header_read(fl_line_header *header, const fl_dwarf_unit *unit,
 static fl_str path_part(const fl_line_header *header, const fl_line_file *entry) {
     fl_str whole = fl_dwarf_string(header->unit, &entry->name);
     fl_str kept = fl_str_take(whole, MAX_PATH_PART_LENGTH);
-    header->info->text_size += whole.len - kept.len; /* finding its end was work too */
+    header->info->bytes_read += whole.len - kept.len; /* finding its end was work too */
     return kept;
 }
 
@@ -116,7 +116,7 @@ uint32_t fl_line_header_join_path(fl_line_header *header, uint64_t file) {
     if (!header->unit) { /* every path was joined while it lived, so this file has no name */
         return 0;
     }
-    if (header->info->text_size > fl_max_text_size(header->unit->dwarf->size)) {
+    if (header->info->bytes_read > fl_max_text_size(header->unit->dwarf->size)) {
         header->info->is_damaged = true;
         return 0;
     }
@@ -137,7 +137,7 @@ uint32_t fl_line_header_join_path(fl_line_header *header, uint64_t file) {
         header->out_of_memory = true;
         return 0;
     }
-    header->info->text_size += path.len;
+    header->info->bytes_read += path.len;
     entry->string = (uint32_t)header->info->strings.count - 1;
     return entry->string;
 }
