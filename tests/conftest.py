@@ -16,6 +16,7 @@ from support.cluster import Backends  # noqa: E402
 from support.command import Faultline  # noqa: E402
 from support.folders import BUILD, CHECKOUT  # noqa: E402
 from support.server import Server  # noqa: E402
+from support.source_mocks import leads_elsewhere  # noqa: E402
 from support.tools import missing  # noqa: E402
 
 
@@ -48,6 +49,12 @@ def faultline_path() -> Path:
 def faultline(faultline_path: Path, tmp_path_factory: pytest.TempPathFactory) -> Faultline:
     """Runs the command, with a home folder and a store of this test's own."""
     return Faultline(faultline_path, tmp_path_factory.mktemp("home"))
+
+
+@pytest.fixture
+def no_outside_world(monkeypatch: pytest.MonkeyPatch) -> None:
+    for name in filter(leads_elsewhere, list(os.environ)):
+        monkeypatch.delenv(name)
 
 
 @pytest.fixture(scope="session")

@@ -1,19 +1,17 @@
 """Fixtures for the tests of symbol sources, which reach nothing but their own servers."""
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 
 import pytest
 
 from support.builder import Builder, Image
-from support.source_mocks import Site, leads_elsewhere
+from support.source_mocks import Site
 
 
 @pytest.fixture(autouse=True)
-def no_outside_world(monkeypatch: pytest.MonkeyPatch) -> None:
-    for name in filter(leads_elsewhere, list(os.environ)):
-        monkeypatch.delenv(name)
+def isolated(no_outside_world: None) -> None:
+    """Every test here needs it."""
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from support.dwarf_writer import Scope, Unit, dwarf_sections
+from support.elf_writer import COMPRESSED, PROGBITS, elf, section
 from support.macho_writer import MachO
 from support.minidump import THREAD_NAMES, THREADS, Minidump, Thread, counted
 
@@ -123,14 +124,8 @@ def breakpad_calls_inlined(depth: int) -> bytes:
 def elf_with_packed_info(size: int) -> bytes:
     names = b"\0.debug_info\0"
     packed = struct.pack("<I4xQQ", 1, size, 1) + zlib_bomb(b"")
-    sections = (
-        bytes(64)
-        + struct.pack("<II16xQQ24x", 0, 3, 64, len(names))
-        + struct.pack("<IIQ8xQQ24x", 1, 1, 0x800, 64 + len(names), len(packed))
-    )
-    table_offset = 64 + len(names) + len(packed)
-    header = struct.pack("<7s9xHH20xQ10x3H", b"\x7fELF\2\1\1", 3, 62, table_offset, 64, 3, 1)
-    return header + names + packed + sections
+    info = section(PROGBITS, len(packed), len(names), name=1, flags=COMPRESSED)
+    return elf(names, info, data=packed)
 
 
 def shared_cache(images: int = 1, sub_caches: int = 0) -> Sparse:

@@ -4,7 +4,6 @@ A sanitizer cannot run under such a cap, so `make test-limits` runs these on the
 """
 
 import json
-import os
 import resource
 import struct
 import time
@@ -39,7 +38,7 @@ from excess import (
 
 from support.inbox import Inbox, envelope, named_crash
 from support.server import MULTIPART, multipart
-from support.source_mocks import Reply, Site, leads_elsewhere, redirect
+from support.source_mocks import Reply, Site, redirect
 
 SECONDS = 5
 # The cap counts what is reserved, and simdjson reserves this much for each byte of a document.
@@ -302,10 +301,7 @@ OF_THE_SERVER = {
 
 
 @pytest.fixture
-def start_capped(serve, monkeypatch):
-    for name in filter(leads_elsewhere, list(os.environ)):
-        monkeypatch.delenv(name)
-
+def start_capped(serve, no_outside_world):
     def start(**config):
         server = serve("--threads", 2, config=config)
         for kind, cap in caps().items():
