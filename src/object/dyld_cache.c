@@ -175,8 +175,8 @@ static bool open_sub_caches(fl_dyld_cache *cache, fl_str stem, const fl_dyld_hea
         return fl_fail(error, "damaged: more sub-caches than the limit of 1,024");
     }
     size_t suffix_size = header->names_its_sub_caches ? SUFFIX_SIZE : 0;
-    fl_cursor list = table_cursor(cache->files.items[0], header->sub_caches,
-                                  sizeof(fl_uuid) + 8 + suffix_size);
+    fl_cursor list =
+        table_cursor(cache->files.items[0], header->sub_caches, sizeof(fl_uuid) + 8 + suffix_size);
     fl_buffer suffix = {0};
     bool ok = !list.failed || fl_fail(error, "damaged: the list of sub-caches does not fit");
     for (unsigned number = 1; ok && fl_cursor_left(&list); number++) {
