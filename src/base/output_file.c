@@ -61,6 +61,14 @@ void fl_output_file_write(fl_output_file *file, fl_str data) {
     check(file, file->first_errno || fl_write_all(file->descriptor, data));
 }
 
+bool fl_output_file_can_rewind(const fl_output_file *file) {
+    return file->target != NULL;
+}
+
+void fl_output_file_rewind(fl_output_file *file) {
+    check(file, lseek(file->descriptor, 0, SEEK_SET) == 0);
+}
+
 bool fl_output_file_commit(fl_output_file *file, fl_error *error) {
     const char *temporary = fl_buffer_cstring(&file->temporary_path);
     check(file, !file->target || fsync(file->descriptor) == 0);

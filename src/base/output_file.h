@@ -16,6 +16,10 @@ typedef struct {
 bool fl_output_file_open(fl_output_file *file, const char *path, fl_error *error);
 /* A failure here is reported by the commit. */
 void fl_output_file_write(fl_output_file *file, fl_str data);
+/* Not so for a device or pipe. */
+bool fl_output_file_can_rewind(const fl_output_file *file);
+/* The next write replaces the first bytes. */
+void fl_output_file_rewind(fl_output_file *file);
 bool fl_output_file_commit(fl_output_file *file, fl_error *error);
 void fl_output_file_abandon(fl_output_file *file);
 

@@ -1,12 +1,17 @@
 #include "indexer/assembly.h"
 
+#include "io/parallel.h"
+
 enum { FUNCTIONS_PER_PAGE = 4, WRITE_SIZE = 1 << 20 };
 
 typedef struct {
-    const fl_index_contents *in;
+    fl_index_contents *in;
+    fl_output_file *file;
+    fl_buffer pending;                 /* small pieces, until they are worth a write */
     fl_buffer tables[FL_PART_RECORDS]; /* every part that comes before the records */
+    fl_buffer block_table;             /* which starts the strings */
     unsigned start_size, value_size, page_shift;
-    uint64_t size;
+    uint64_t blocks_size, size;
 } assembly;
 
 static void put_integer(fl_buffer *out, uint64_t value, size_t size) {
@@ -103,8 +108,7 @@ static uint64_t part_size(const assembly *a, size_t part) {
     if (part < FL_PART_RECORDS) {
         return a->tables[part].len;
     }
-    return part == FL_PART_RECORDS ? a->in->records_size
-                                   : a->in->block_table.len + a->in->blocks_size;
+    return part == FL_PART_RECORDS ? a->in->records_size : a->block_table.len + a->blocks_size;
 }
 
 static void put_header(assembly *a, fl_buffer *out) {
@@ -138,57 +142,99 @@ static void put_header(assembly *a, fl_buffer *out) {
     fl_put_raw(out, age_part, age_size);
 }
 
-/* Gathers small pieces in `pending`, and writes large ones from where they are. */
-static void emit(fl_output_file *file, fl_buffer *pending, fl_str data) {
-    if (pending->len + data.len >= WRITE_SIZE) {
-        fl_output_file_write(file, fl_buffer_str(pending));
-        pending->len = 0;
+static void flush(assembly *a) {
+    fl_output_file_write(a->file, fl_buffer_str(&a->pending));
+    a->pending.len = 0;
+}
+
+/* Large pieces are written from where they are. */
+static void emit(assembly *a, fl_str data) {
+    if (a->pending.len + data.len >= WRITE_SIZE) {
+        flush(a);
     }
     if (data.len >= WRITE_SIZE) {
-        fl_output_file_write(file, data);
+        fl_output_file_write(a->file, data);
     } else {
-        fl_put_str(pending, data);
+        fl_put_str(&a->pending, data);
     }
 }
 
-/* False when memory ran out, here or in making the tables. */
-static bool emit_index(assembly *a, fl_output_file *file) {
+/* All that comes before the strings. */
+static void emit_front(assembly *a) {
     static const char zeros[8];
-    fl_buffer pending = {0};
-    bool complete = true;
-    put_header(a, &pending);
+    put_header(a, &a->pending);
     for (size_t part = 0; part < FL_PART_RECORDS; part++) {
-        complete = complete && !a->tables[part].failed;
-        emit(file, &pending, fl_buffer_str(&a->tables[part]));
-        emit(file, &pending, (fl_str){zeros, padding_after(a->tables[part].len)});
+        emit(a, fl_buffer_str(&a->tables[part]));
+        emit(a, (fl_str){zeros, padding_after(a->tables[part].len)});
     }
     for (size_t i = 0; i < a->in->plan->shards.count; i++) {
-        emit(file, &pending, fl_bytes_as_str(a->in->shards[i].encoded->records));
+        emit(a, fl_bytes_as_str(a->in->shards[i].encoded->records));
     }
-    emit(file, &pending, (fl_str){zeros, padding_after(a->in->records_size)});
-    emit(file, &pending, fl_buffer_str(&a->in->block_table));
-    for (size_t block = 0; block < fl_text_block_count(a->in->pool.text.len); block++) {
-        emit(file, &pending, fl_string_pool_block(&a->in->pool, block));
-    }
-    fl_output_file_write(file, fl_buffer_str(&pending));
-    complete = complete && !pending.failed;
-    fl_buffer_free(&pending);
-    return complete;
+    emit(a, (fl_str){zeros, padding_after(a->in->records_size)});
 }
 
-bool fl_index_assemble(const fl_index_contents *contents, fl_output_file *file, uint64_t *size) {
-    assembly a = {.in = contents};
-    choose_sizes(&a);
-    place_shards(&a);
-    place_strings(&a);
-    place_functions(&a);
-    place_table(&a, FL_PART_TWINS, &contents->twins);
-    place_table(&a, FL_PART_CALLS, &contents->calls);
-    describe_image(&a);
-    bool complete = emit_index(&a, file);
+static void emit_strings(assembly *a) {
+    emit(a, fl_buffer_str(&a->block_table));
+    for (size_t block = 0; block < fl_text_block_count(a->in->pool.text.len); block++) {
+        emit(a, fl_string_pool_block(&a->in->pool, block));
+    }
+    flush(a);
+}
+
+static void make_tables(assembly *a) {
+    choose_sizes(a);
+    place_shards(a);
+    place_strings(a);
+    place_functions(a);
+    place_table(a, FL_PART_TWINS, &a->in->twins);
+    place_table(a, FL_PART_CALLS, &a->in->calls);
+    describe_image(a);
+}
+
+/* One thread makes the front while the others pack. Its header then lacks the strings' size, so it
+ * is written early only where that can be put right. */
+static void assemble_job(void *context, unsigned worker, size_t job) {
+    (void)worker;
+    assembly *a = context;
+    if (job > 0) {
+        fl_string_pool_pack(&a->in->pool, job - 1);
+        return;
+    }
+    make_tables(a);
+    if (fl_output_file_can_rewind(a->file)) {
+        emit_front(a);
+    }
+}
+
+static void finish(assembly *a) {
+    a->blocks_size = fl_string_pool_put_table(&a->in->pool, &a->block_table);
+    if (fl_output_file_can_rewind(a->file)) {
+        emit_strings(a);
+        fl_output_file_rewind(a->file);
+        put_header(a, &a->pending);
+        flush(a);
+    } else {
+        emit_front(a);
+        emit_strings(a);
+    }
+}
+
+bool fl_index_assemble(fl_index_contents *contents, unsigned threads, fl_output_file *file,
+                       uint64_t *size) {
+    size_t batch_count = 0;
+    if (!fl_string_pool_start_packing(&contents->pool, &batch_count)) {
+        return false;
+    }
+    assembly a = {.in = contents, .file = file};
+    fl_parallel_for(1 + batch_count, fl_thread_count(threads, batch_count), assemble_job, &a);
+    finish(&a);
+    bool complete = !a.pending.failed && !a.block_table.failed;
     for (size_t part = 0; part < FL_PART_RECORDS; part++) {
+        complete = complete && !a.tables[part].failed;
         fl_buffer_free(&a.tables[part]);
     }
+    fl_buffer_free(&a.block_table);
+    fl_buffer_free(&a.pending);
     *size = a.size;
     return complete;
 }

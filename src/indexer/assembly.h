@@ -24,12 +24,12 @@ typedef FL_VEC(fl_table_entry) fl_index_table;
 typedef struct {
     const fl_plan *plan;
     fl_finished_shard *shards;
-    fl_string_pool pool;   /* packed */
-    fl_buffer block_table; /* which starts the strings */
+    fl_string_pool pool;
     fl_index_table twins, calls;
-    uint64_t records_size, blocks_size;
+    uint64_t records_size;
     size_t function_count;
 } fl_index_contents;
 
-/* Gives the index's size. False when out of memory. */
-bool fl_index_assemble(const fl_index_contents *contents, fl_output_file *file, uint64_t *size);
+/* Packs the pool, and gives the index's size. False when out of memory. */
+bool fl_index_assemble(fl_index_contents *contents, unsigned threads, fl_output_file *file,
+                       uint64_t *size);

@@ -4,14 +4,13 @@
 #include "base/pages.h"
 #include "index/format.h"
 #include "index/lz4.h"
-#include "io/parallel.h"
 
 #include <stdlib.h>
 
 /* How many strings ahead to fetch slots and text, since both are scattered over megabytes. */
 enum { PREFETCH_DISTANCE = 8 };
 
-enum { BLOCKS_PER_JOB = 64, GROWTH = 4 };
+enum { BLOCKS_PER_BATCH = 64, GROWTH = 4 };
 
 void fl_string_pool_free(fl_string_pool *pool) {
     fl_pages_free(pool->slots, pool->slot_count * sizeof *pool->slots);
@@ -96,11 +95,16 @@ bool fl_string_pool_add(fl_string_pool *pool, const fl_str *strings, size_t coun
     return true;
 }
 
-static void pack_job(void *context, unsigned worker, size_t job) {
-    (void)worker;
-    fl_string_pool *pool = context;
-    size_t end = fl_min((job + 1) * BLOCKS_PER_JOB, fl_text_block_count(pool->text.len));
-    for (size_t block = job * BLOCKS_PER_JOB; block < end; block++) {
+bool fl_string_pool_start_packing(fl_string_pool *pool, size_t *batch_count) {
+    size_t count = fl_text_block_count(pool->text.len);
+    *batch_count = (count + BLOCKS_PER_BATCH - 1) / BLOCKS_PER_BATCH;
+    pool->block_sizes = calloc(count + 1, sizeof *pool->block_sizes);
+    return pool->block_sizes != NULL;
+}
+
+void fl_string_pool_pack(fl_string_pool *pool, size_t batch) {
+    size_t end = fl_min((batch + 1) * BLOCKS_PER_BATCH, fl_text_block_count(pool->text.len));
+    for (size_t block = batch * BLOCKS_PER_BATCH; block < end; block++) {
         uint8_t packed[FL_TEXT_BLOCK_SIZE + FL_LZ4_SLACK];
         uint8_t *start = (uint8_t *)pool->text.data + block * FL_TEXT_BLOCK_SIZE;
         size_t size = fl_min(pool->text.len - block * FL_TEXT_BLOCK_SIZE, FL_TEXT_BLOCK_SIZE);
@@ -110,21 +114,14 @@ static void pack_job(void *context, unsigned worker, size_t job) {
     }
 }
 
-bool fl_string_pool_pack(fl_string_pool *pool, unsigned threads, fl_buffer *table, uint64_t *size) {
-    size_t count = fl_text_block_count(pool->text.len);
-    pool->block_sizes = calloc(count + 1, sizeof *pool->block_sizes);
-    if (!pool->block_sizes) {
-        return false;
-    }
-    size_t jobs = (count + BLOCKS_PER_JOB - 1) / BLOCKS_PER_JOB;
-    fl_parallel_for(jobs, fl_thread_count(threads, jobs), pack_job, pool);
+uint64_t fl_string_pool_put_table(const fl_string_pool *pool, fl_buffer *table) {
     fl_put_raw(table, &pool->text.len, sizeof(uint32_t));
-    *size = 0;
-    for (size_t block = 0; block <= count; block++) {
-        fl_put_raw(table, size, sizeof(uint32_t));
-        *size += pool->block_sizes[block];
+    uint64_t size = 0;
+    for (size_t block = 0; block <= fl_text_block_count(pool->text.len); block++) {
+        fl_put_raw(table, &size, sizeof(uint32_t));
+        size += pool->block_sizes[block];
     }
-    return !table->failed;
+    return size;
 }
 
 fl_str fl_string_pool_block(const fl_string_pool *pool, size_t block) {

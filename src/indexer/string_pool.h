@@ -25,8 +25,11 @@ static inline uint32_t fl_string_pool_hash(fl_str string) {
 bool fl_string_pool_add(fl_string_pool *pool, const fl_str *strings, size_t count,
                         uint32_t *hashes_then_offsets);
 
-/* Packs each block of `text` where it lies, after which no string can be added. Puts the table that
- * goes before the blocks, and gives their total size. False when out of memory. */
-bool fl_string_pool_pack(fl_string_pool *pool, unsigned threads, fl_buffer *table, uint64_t *size);
+/* Each block of `text` is packed where it lies, after which no string can be added. The work comes
+ * in batches, which threads may take in any order. False when out of memory. */
+bool fl_string_pool_start_packing(fl_string_pool *pool, size_t *batch_count);
+void fl_string_pool_pack(fl_string_pool *pool, size_t batch);
+/* Puts the table that goes before the blocks, and gives their total size. */
+uint64_t fl_string_pool_put_table(const fl_string_pool *pool, fl_buffer *table);
 
 fl_str fl_string_pool_block(const fl_string_pool *pool, size_t block);

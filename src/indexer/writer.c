@@ -152,12 +152,11 @@ static bool build_into(build *b, unsigned threads, fl_output_file *file, fl_erro
     if (!merge_shards(b, error)) {
         return false;
     }
-    if (!gather_twins_and_calls(b) ||
-        !fl_string_pool_pack(&b->made.pool, threads, &b->made.block_table, &b->made.blocks_size)) {
+    if (!gather_twins_and_calls(b)) {
         return fl_fail_memory(error);
     }
     b->made.function_count = b->summary.function_count;
-    return fl_index_assemble(&b->made, file, &b->summary.size) || fl_fail_memory(error);
+    return fl_index_assemble(&b->made, threads, file, &b->summary.size) || fl_fail_memory(error);
 }
 
 bool fl_index_write(const fl_plan *plan, const char *path, unsigned threads,
@@ -179,7 +178,6 @@ bool fl_index_write(const fl_plan *plan, const char *path, unsigned threads,
         fl_shard_encoder_free(&b.workers[i].encoder);
         fl_map_free(&b.workers[i].callees.verdicts);
     }
-    fl_buffer_free(&b.made.block_table);
     fl_string_pool_free(&b.made.pool);
     fl_vec_free(&b.made.twins);
     fl_vec_free(&b.made.calls);

@@ -85,6 +85,12 @@ def test_index_of_hundreds_of_units_is_the_same_for_any_thread_count(faultline, 
     check_same_for_any_thread_count(faultline, dsym)
 
 
+def test_a_pipe_gets_the_same_index_as_a_file(faultline, builder):
+    dsym = builder.macho().dsym
+    piped = faultline("index", dsym, "-o", "/dev/stdout").stdout
+    assert piped.encode(errors="surrogateescape") == write_index(faultline, dsym).read_bytes()
+
+
 def test_failed_write_leaves_the_old_index_and_nothing_else(faultline, builder, tmp_path):
     index = tmp_path / "index"
     faultline("index", builder.elf().binary, "-o", index)

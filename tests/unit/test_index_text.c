@@ -83,9 +83,13 @@ static sample *make_sample(void) {
         s->offsets[i] = fl_string_pool_hash(s->strings[i]);
     }
     fl_string_pool pool = {0};
-    uint64_t size = 0;
+    size_t batch_count = 0;
     assert_true(fl_string_pool_add(&pool, s->strings, STRING_COUNT, s->offsets));
-    assert_true(fl_string_pool_pack(&pool, 1, &s->part, &size));
+    assert_true(fl_string_pool_start_packing(&pool, &batch_count));
+    for (size_t batch = 0; batch < batch_count; batch++) {
+        fl_string_pool_pack(&pool, batch);
+    }
+    fl_string_pool_put_table(&pool, &s->part);
     for (size_t block = 0; block < fl_text_block_count(pool.text.len); block++) {
         fl_put_str(&s->part, fl_string_pool_block(&pool, block));
     }

@@ -138,8 +138,14 @@ static bool can_leap(const fl_abbreviation_compiler *compiler, const fl_abbrevia
     return last->name == DW_AT_sibling && last->form == DW_FORM_ref4;
 }
 
+static void set_stride(fl_strides *strides, uint64_t code, uint32_t size, int depth_change) {
+    strides->sizes[code] = (uint8_t)size;
+    strides->depth_changes[code] = (int8_t)depth_change;
+}
+
 static void tabulate_strides(fl_abbreviations *table) {
-    table->strides[false][0] = table->strides[true][0] = (fl_stride){1, -1};
+    set_stride(&table->strides[false], 0, 1, -1);
+    set_stride(&table->strides[true], 0, 1, -1);
     for (size_t i = 0; i < table->count && table->items[i].code <= INT8_MAX; i++) {
         const fl_abbreviation *item = &table->items[i];
         uint64_t code = item->code;
@@ -147,12 +153,12 @@ static void tabulate_strides(fl_abbreviations *table) {
             item->skip.skip_before >= UINT8_MAX) {
             continue;
         }
-        fl_stride stride = {(uint8_t)(item->skip.skip_before + 1), (int8_t)item->has_children};
+        uint32_t size = item->skip.skip_before + 1;
         if (item->role != FL_ROLE_FUNCTION && !item->can_leap) {
-            table->strides[false][code] = stride;
+            set_stride(&table->strides[false], code, size, item->has_children);
         }
         if (item->role == FL_ROLE_NONE && item->tag != DW_TAG_subprogram) {
-            table->strides[true][code] = stride;
+            set_stride(&table->strides[true], code, size, item->has_children);
         }
     }
 }

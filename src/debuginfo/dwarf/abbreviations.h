@@ -58,14 +58,14 @@ typedef struct {
 
 /* How to pass an entry by its first byte alone. The size is 0 where that cannot be done. */
 typedef struct {
-    uint8_t size;
-    int8_t depth_change;
-} fl_stride;
+    uint8_t sizes[UINT8_MAX + 1];
+    int8_t depth_changes[UINT8_MAX + 1];
+} fl_strides;
 
 typedef struct {
     const fl_abbreviation *items; /* sorted by code */
     size_t count;
-    fl_stride strides[2][UINT8_MAX + 1]; /* outside a function, and inside one */
+    fl_strides strides[2]; /* outside a function, and inside one */
 } fl_abbreviations;
 
 typedef struct {

@@ -218,16 +218,16 @@ typedef struct {
 
 /* Passes entries of known size that mean nothing here, without a branch that depends on them, and
  * stops when the depth falls to `floor`. Gives the new depth. */
-FL_INLINE size_t pass_plain_entries(fl_cursor *cursor, const fl_stride *strides, size_t depth,
+FL_INLINE size_t pass_plain_entries(fl_cursor *cursor, const fl_strides *strides, size_t depth,
                                     size_t floor) {
     while (depth > floor && depth <= MAX_DEPTH && fl_cursor_left(cursor) > UINT8_MAX) {
         __builtin_prefetch(cursor->at + PREFETCH_DISTANCE);
-        fl_stride stride = strides[*cursor->at];
-        if (!stride.size) {
+        size_t code = *cursor->at;
+        if (!strides->sizes[code]) {
             break;
         }
-        cursor->at += stride.size;
-        depth += (size_t)stride.depth_change;
+        cursor->at += strides->sizes[code];
+        depth += (size_t)strides->depth_changes[code];
     }
     return depth;
 }
@@ -300,7 +300,7 @@ static bool read_scopes(const walk *w) {
             depth -= depth > 0;
         }
         for (;; top--) {
-            depth = pass_plain_entries(&cursor, table->strides[top->scope != FL_NO_SCOPE], depth,
+            depth = pass_plain_entries(&cursor, &table->strides[top->scope != FL_NO_SCOPE], depth,
                                        top->depth);
             if (depth > top->depth || top == levels) {
                 break;
