@@ -28,8 +28,9 @@ FL_INLINE uint64_t fl_entry_number(const fl_dwarf_entry *entry, fl_dwarf_slot sl
 
 /* From `offset` in .debug_info to the unit's end. */
 FL_INLINE fl_cursor fl_unit_cursor(const fl_dwarf_unit *unit, uint64_t offset) {
-    fl_cursor cursor = fl_dwarf_cursor(unit->dwarf, FL_DEBUG_INFO, offset);
-    return fl_read_cursor(&cursor, unit->header->end - offset);
+    fl_bytes info = unit->dwarf->sections[FL_DEBUG_INFO];
+    info.len = fl_min(info.len, unit->header->end);
+    return fl_cursor_at(info, offset, unit->dwarf->big_endian);
 }
 
 FL_INLINE void fl_entry_skip(fl_cursor *cursor, const fl_dwarf_unit *unit,
@@ -47,7 +48,7 @@ FL_INLINE void fl_entry_skip(fl_cursor *cursor, const fl_dwarf_unit *unit,
             fl_read_uleb(cursor);
         } else {
             fl_dwarf_value unwanted;
-            *cursor = fl_dwarf_read_any(*cursor, step->form, unit->header->encoding, &unwanted);
+            fl_dwarf_read_any(cursor, step->form, unit->header->encoding, &unwanted);
         }
         fl_skip(cursor, skip);
     }
@@ -67,7 +68,7 @@ FL_INLINE void fl_entry_read(fl_cursor *cursor, const fl_dwarf_unit *unit,
         } else if (step->size <= 8) {
             value->number = step->size ? fl_read_sized(cursor, step->size) : step->constant;
         } else {
-            *cursor = fl_dwarf_read_any(*cursor, step->form, unit->header->encoding, value);
+            fl_dwarf_read_any(cursor, step->form, unit->header->encoding, value);
         }
         fl_skip(cursor, step->skip_after);
     }

@@ -59,21 +59,21 @@ static uint64_t read_fixed(fl_cursor *cursor, unsigned size) {
     return 0;
 }
 
-fl_cursor fl_dwarf_read_any(fl_cursor cursor, uint64_t form, fl_dwarf_encoding encoding,
-                            fl_dwarf_value *value) {
+void fl_dwarf_read_form(fl_cursor *cursor, uint64_t form, fl_dwarf_encoding encoding,
+                        fl_dwarf_value *value) {
     while (form == DW_FORM_indirect) {
-        form = fl_read_uleb(&cursor);
+        form = fl_read_uleb(cursor);
     }
     *value = (fl_dwarf_value){.form = (uint16_t)form};
     switch (form) {
     case DW_FORM_string: {
-        fl_str text = fl_read_cstring(&cursor);
+        fl_str text = fl_read_cstring(cursor);
         value->text = text.ptr;
         value->number = text.len;
         break;
     }
     case DW_FORM_sdata:
-        value->number = (uint64_t)fl_read_sleb(&cursor);
+        value->number = (uint64_t)fl_read_sleb(cursor);
         break;
     case DW_FORM_udata:
     case DW_FORM_ref_udata:
@@ -83,27 +83,26 @@ fl_cursor fl_dwarf_read_any(fl_cursor cursor, uint64_t form, fl_dwarf_encoding e
     case DW_FORM_rnglistx:
     case DW_FORM_GNU_addr_index:
     case DW_FORM_GNU_str_index:
-        value->number = fl_read_uleb(&cursor);
+        value->number = fl_read_uleb(cursor);
         break;
     case DW_FORM_LLVM_addrx_offset:
-        value->number = fl_read_uleb(&cursor) << 32;
-        value->number |= fl_read_u32(&cursor);
+        value->number = fl_read_uleb(cursor) << 32;
+        value->number |= fl_read_u32(cursor);
         break;
     case DW_FORM_block1:
-        fl_skip(&cursor, fl_read_u8(&cursor));
+        fl_skip(cursor, fl_read_u8(cursor));
         break;
     case DW_FORM_block2:
-        fl_skip(&cursor, fl_read_u16(&cursor));
+        fl_skip(cursor, fl_read_u16(cursor));
         break;
     case DW_FORM_block4:
-        fl_skip(&cursor, fl_read_u32(&cursor));
+        fl_skip(cursor, fl_read_u32(cursor));
         break;
     case DW_FORM_block:
     case DW_FORM_exprloc:
-        fl_skip(&cursor, fl_read_uleb(&cursor));
+        fl_skip(cursor, fl_read_uleb(cursor));
         break;
     default:
-        value->number = read_fixed(&cursor, fl_dwarf_form_size(form, encoding));
+        value->number = read_fixed(cursor, fl_dwarf_form_size(form, encoding));
     }
-    return cursor;
 }

@@ -20,10 +20,19 @@ enum { FL_VARIABLE_SIZE = 0xff };
 /* FL_VARIABLE_SIZE also for a form that we do not know. */
 unsigned fl_dwarf_form_size(uint64_t form, fl_dwarf_encoding encoding);
 
-/* Reads a value of any form but implicit_const. An unknown form fails the cursor. Cursors pass by
- * value here so that the callers' own stay in registers. */
-fl_cursor fl_dwarf_read_any(fl_cursor cursor, uint64_t form, fl_dwarf_encoding encoding,
-                            fl_dwarf_value *value);
+/* Reads a value of any form but implicit_const. An unknown form fails the cursor. */
+void fl_dwarf_read_form(fl_cursor *cursor, uint64_t form, fl_dwarf_encoding encoding,
+                        fl_dwarf_value *value);
+
+/* The same for hot loops, whose own cursor stays in registers. It is copied field by field, since a
+ * wide load straight after narrow stores would stall. */
+FL_INLINE void fl_dwarf_read_any(fl_cursor *cursor, uint64_t form, fl_dwarf_encoding encoding,
+                                 fl_dwarf_value *value) {
+    fl_cursor copy = {cursor->at, cursor->end, cursor->failed, cursor->big_endian};
+    fl_dwarf_read_form(&copy, form, encoding, value);
+    cursor->at = copy.at;
+    cursor->failed = copy.failed;
+}
 
 /* The length that starts a unit, which also tells 32-bit DWARF from 64-bit. */
 FL_INLINE uint64_t fl_dwarf_read_length(fl_cursor *cursor, uint8_t *offset_size) {

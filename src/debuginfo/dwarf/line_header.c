@@ -58,7 +58,7 @@ static void read_described_list(fl_line_header *header, fl_cursor *cursor, bool 
         for (unsigned field = 0; field < field_count; field++) {
             uint64_t content = fl_read_uleb(&format);
             fl_dwarf_value value;
-            *cursor = fl_dwarf_read_any(*cursor, fl_read_uleb(&format), header->encoding, &value);
+            fl_dwarf_read_any(cursor, fl_read_uleb(&format), header->encoding, &value);
             entry.name = content == DW_LNCT_path ? value : entry.name;
             entry.folder = content == DW_LNCT_directory_index ? value.number : entry.folder;
         }

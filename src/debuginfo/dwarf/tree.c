@@ -59,7 +59,7 @@ static attribute read_attribute(fl_cursor *cursor, const fl_dwarf_unit *unit,
     } else if (step->size == 0) {
         read.value.number = step->form == DW_FORM_flag_present ? 1 : step->constant;
     } else {
-        *cursor = fl_dwarf_read_any(*cursor, step->form, unit->header->encoding, &read.value);
+        fl_dwarf_read_any(cursor, step->form, unit->header->encoding, &read.value);
     }
     fl_skip(cursor, step->skip_after);
     return read;
