@@ -303,6 +303,24 @@ TEST(damaged_counts_are_an_error) {
     }
 }
 
+TEST(rows_whose_tags_end_before_they_start_are_an_error) {
+    const fl_tag tag = {FL_STR("tier"), FL_STR("paid")};
+    for (uint64_t number = 1; number <= 2; number++) {
+        fl_event event = event_number(number);
+        event.tags = &tag;
+        event.tag_count = 1;
+        add_one(event);
+    }
+    run_on_file(fl_arena_printf(&arena,
+                                "UPDATE columns SET data = x'02010101000000000000000000'"
+                                " WHERE id %% 32 = %d",
+                                FL_COLUMN_TAGS_END)
+                    .ptr);
+    fl_error error;
+    assert_false(store->event(store, 1, id_of(2), &arena, &(fl_event_list){0}, &error));
+    assert_contains(fl_str_of(error.message), "damaged");
+}
+
 TEST(a_later_schema_is_refused) {
     run_on_file("PRAGMA user_version = 999");
     fl_error error;
@@ -323,6 +341,7 @@ int main(void) {
         test_with_store(a_repeated_search_sees_what_was_added_and_deleted),
         test_with_store(a_session_counts_once_whatever_the_order_of_its_updates),
         test_with_store(damaged_counts_are_an_error),
+        test_with_store(rows_whose_tags_end_before_they_start_are_an_error),
         test_with_store(a_later_schema_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -118,6 +118,14 @@ static void load_column(fl_block *block, fl_column column) {
                       is_list(column) || block->columns[column].count == block->row_count);
 }
 
+static bool never_falls(const fl_numbers *values) {
+    bool falls = false;
+    for (size_t i = 1; i < values->count; i++) {
+        falls |= values->items[i] < values->items[i - 1];
+    }
+    return !falls;
+}
+
 bool fl_block_load(fl_block *block, fl_column_set columns) {
     columns &= ~block->loaded;
     for (fl_column column = 0; column < FL_COLUMN_COUNT; column++) {
@@ -129,7 +137,8 @@ bool fl_block_load(fl_block *block, fl_column_set columns) {
         if (columns & 1U << list->values) {
             load_column(block, list->ends);
             fl_require_intact(block->sql,
-                              block->greatest[list->ends] == block->columns[list->values].count);
+                              block->greatest[list->ends] == block->columns[list->values].count &&
+                                  never_falls(&block->columns[list->ends]));
         }
     }
     return !fl_sql_has_failed(block->sql);
