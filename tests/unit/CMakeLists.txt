@@ -12,6 +12,9 @@ target_link_libraries(unit_product PUBLIC faultline_objects ${FAULTLINE_COMPRESS
 
 add_custom_target(unit_tests)
 file(GLOB tests CONFIGURE_DEPENDS test_*.c)
+if(APPLE)
+  list(FILTER tests EXCLUDE REGEX "_linux\\.c$")
+endif()
 foreach(source ${tests})
   cmake_path(GET source STEM name)
   add_executable(${name} EXCLUDE_FROM_ALL ${source})
@@ -36,6 +39,12 @@ function(add_command_sources test pattern)
 endfunction()
 add_command_sources(test_build "^src/reload/(commands/|tool\\.c)")
 add_command_sources(test_watcher "^src/reload/watch/")
+
+# This is part of the reload agent.
+if(NOT APPLE)
+  target_sources(test_sdk_reload_pause_linux PRIVATE ../../sdk/reload/patching/pause_linux.c)
+  target_link_options(test_sdk_reload_pause_linux PRIVATE LINKER:--wrap=syscall,--wrap=usleep)
+endif()
 
 # And these of the server.
 set(store_sources ${FAULTLINE_SERVER_SOURCES})

@@ -114,14 +114,15 @@ static bool ask_to_wait(uint64_t id) {
     return !has_missed_one;
 }
 
-/* One that sleeps on in the kernel meets the signal before it runs any of the app's code. */
+/* One that sleeps on in the kernel meets the signal before it runs any of the app's code. One that
+ * is only waking from the pause before also shows as asleep, but may return to any instruction. */
 static bool is_still(const paused_thread *thread) {
     if (thread->pc) {
         return true;
     }
     fl_task task;
     fl_task_read(thread->id, &task);
-    return task.is_gone || task.call.pc;
+    return task.is_gone || (task.call.pc && task.call.first_argument != (uintptr_t)&pause_number);
 }
 
 bool fl_pause_threads(void) {
