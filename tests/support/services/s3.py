@@ -3,15 +3,14 @@
 import json
 import os
 import shutil
-import socket
 import subprocess
 import urllib.error
 import urllib.request
-from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import quote
 
 from support.folders import BUILD
+from support.ports import free_port
 from support.server import eventually
 from support.tools import missing
 
@@ -28,14 +27,6 @@ IDENTITY = {
 }
 
 
-def _free_ports() -> dict[str, int]:
-    with ExitStack() as held:
-        return {
-            flag: held.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
-            for flag in PORT_FLAGS
-        }
-
-
 def _request(url: str, method: str = "GET", body: bytes | None = None) -> bytes:
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     request = urllib.request.Request(url, body, {"Accept": "application/json"}, method=method)
@@ -50,7 +41,7 @@ class S3:
         path = os.pathsep.join([str(BUILD / "tools/bin"), os.environ["PATH"]])
         self._program = shutil.which("weed", path=path) or missing("SeaweedFS is not installed")
         self._folder = folder
-        self._ports = _free_ports()
+        self._ports = {flag: free_port() for flag in PORT_FLAGS}
         self.endpoint = f"http://127.0.0.1:{self._ports['s3.port']}"
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "s3.json").write_text(json.dumps({"identities": [IDENTITY]}))
