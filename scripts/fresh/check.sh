@@ -98,6 +98,7 @@ done
 
 for step in "${steps[@]}"; do
     echo "check-fresh: $step" >&2
-    TIMEFORMAT="check-fresh: $step passed in %0R s"
-    time "step_$step"
+    began=$SECONDS
+    "step_$step"
+    echo "check-fresh: $step passed in $((SECONDS - began)) s" >&2
 done
