@@ -1,4 +1,4 @@
-#A libFuzzer program for each file in fuzz / targets, in the build's folder targets/.
+# A libFuzzer program for each file in fuzz/targets, in the build's folder targets/.
 
 target_compile_options(faultline_sanitizers INTERFACE -O1 -gline-tables-only -UNDEBUG
   -fno-omit-frame-pointer -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
@@ -6,7 +6,7 @@ target_link_options(faultline_sanitizers INTERFACE -fsanitize=fuzzer,address,und
 set_property(SOURCE src/base/arena.c src/demangle/swift/tree.c
   APPEND PROPERTY COMPILE_DEFINITIONS FL_ARENA_SEPARATE_BLOCKS)
 
-#The parsers that are in the command or the server, not in the library.
+# The parsers that are in the command or the server, not in the library.
 set(program_parsers
   "reload/(app|connection|patch|tool|usb)"
   "reload/(binaries|commands|elf|layout|macho|objc|swift)/"
@@ -38,7 +38,7 @@ add_library(fuzz_product STATIC ${FAULTLINE_LIBRARY_SOURCES} ${FAULTLINE_PROGRAM
 target_link_libraries(fuzz_product PUBLIC faultline_settings ${FAULTLINE_COMPRESSORS} ${YAML_LIBRARY}
   ${BROTLI_LIBRARY} SQLite::SQLite3)
 set_property(SOURCE ${sources} APPEND PROPERTY INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/sdk)
-#The parsers' neighbours in their files need the rest of the server, which is left out.
+# The parsers' neighbours in their files need the rest of the server, which is left out.
 set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_OPTIONS -ffunction-sections)
 target_link_options(fuzz_product INTERFACE LINKER:--gc-sections)
 

@@ -15,11 +15,12 @@ static fl_arena arena;
 fl_transfer_end __wrap_fl_transfer_run(const fl_transfer *transfer, int *status, fl_error *error) {
     (void)error;
     *status = 200;
+    /* The store would wait for unfinished deletions, so it is told of none. */
+    bool is_about_deletions = fl_str_find(transfer->body, "system.mutations") != FL_NOT_FOUND;
     if (!fl_str_ends(transfer->body, " FORMAT RowBinary")) {
         /* It does for the server's version too. */
         fl_put_decimal(transfer->answer, FL_CLICKHOUSE_SCHEMA_VERSION);
-    } else if (fl_str_find(transfer->body, "system.mutations") ==
-               FL_NOT_FOUND) { /* it would wait */
+    } else if (!is_about_deletions) {
         fl_put_str(transfer->answer, fl_bytes_as_str(fuzz_next_part(&answers, &arena)));
     }
     return FL_TRANSFER_ANSWERED;
