@@ -284,23 +284,24 @@ def test_empty_worker_warms_itself_and_keeps_its_cache_over_a_restart(node):
 
 
 def test_cache_stays_under_its_cap_and_what_it_dropped_comes_back(node):
-    server, old = node(config={"cache_max_size": "6KiB"}), uuid4()
+    server, old, new = node(config={"cache_max_size": "6KiB"}), uuid4(), uuid4()
     upload(server, library(old, "old"))
     assert name_at(server, old) == "old"
     [cached] = server.data.glob("cache/v1/indexes/*")
     hour_ago = cached.stat().st_mtime - 3600
+    os.utime(cached, (hour_ago, hour_ago))
+    upload(server, library(new, "new"))
+    assert name_at(server, new) == "new"
 
-    def a_newer_one_displaces_it():
-        """More than one try, since the node's warming up may count as a use of the old one."""
+    def is_dropped():
+        """Ages it anew, since the node's warming up may count as a use."""
         try:
             os.utime(cached, (hour_ago, hour_ago))
         except FileNotFoundError:
             return True
-        upload(server, library(new := uuid4(), "new"))
-        assert name_at(server, new) == "new"
         return False
 
-    eventually(a_newer_one_displaces_it)
+    eventually(is_dropped)
     assert name_at(server, old) == "old"
 
 
