@@ -28,7 +28,7 @@ from source_requests import (
 
 from support.builder import FIXTURES, SHOP_CXX
 from support.folders import BUILD
-from support.ports import free_ports
+from support.ports import free_port
 from support.source_mocks import Reply, leads_elsewhere, redirect
 from support.tools import missing, run_tool, tool
 
@@ -70,7 +70,7 @@ def s3(app, tmp_path_factory) -> Iterator[dict]:
     (folder / "s3.json").write_text(json.dumps({"identities": identities}))
     parts = ("master", "volume", "filer", "s3")
     flags = [f"{part}.port{kind}" for part in parts for kind in ("", ".grpc")]
-    ports = dict(zip(flags, free_ports(len(flags)), strict=True))
+    ports = {flag: free_port() for flag in flags}
     with running(
         *(weed, "server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-s3"),
         *("-master.telemetry=false", "-s3.config=s3.json", "-s3.port.iceberg=0"),
@@ -163,7 +163,7 @@ def debuginfod(tmp_path):
 
     @contextmanager
     def serve_files(*files: Path) -> Iterator[dict]:
-        (port,) = free_ports(1)
+        port = free_port()
         folder = tmp_path / f"files-{port}"
         folder.mkdir()
         for file in files:

@@ -5,13 +5,16 @@ taken while its server starts, or is away.
 """
 
 import os
+import random
 import socket
 from contextlib import suppress
 from itertools import cycle, islice
 
-FIRST, PER_WORKER, WORKERS = 10_000, 200, 100
+FIRST, PER_WORKER, WORKERS = 10_000, 1_000, 22
 _WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw")) % WORKERS
-_candidates = cycle(range(FIRST + _WORKER * PER_WORKER, FIRST + (_WORKER + 1) * PER_WORKER))
+_OWN = range(FIRST + _WORKER * PER_WORKER, FIRST + (_WORKER + 1) * PER_WORKER)
+# Shuffled, or two runs of pytest at once would ask for the same ones.
+_candidates = cycle(random.sample(_OWN, PER_WORKER))
 
 
 def free_port() -> int:
@@ -19,7 +22,3 @@ def free_port() -> int:
         with suppress(OSError), socket.create_server(("127.0.0.1", port)):
             return port
     raise OSError(f"all {PER_WORKER} ports of this worker are in use")
-
-
-def free_ports(count: int) -> list[int]:
-    return [free_port() for _ in range(count)]
